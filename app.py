@@ -1,0 +1,5 @@
+"""Start the workbench: `streamlit run app.py`."""
+
+from svdlab.ui import shell
+
+shell.run()

@@ -1,0 +1,57 @@
+"""Many files at once: folders and zips."""
+
+import re
+import zipfile
+from collections.abc import Iterable
+from pathlib import Path, PurePosixPath
+
+from svdlab.formats.limits import Limits
+from svdlab.formats.source import Source
+
+
+def sources_at(path: Path) -> list[Source]:
+    """The file itself, or a folder's files under their relative names, in natural order."""
+    if not path.is_dir():
+        return [Source.from_path(path)]
+    files = (Source(file.relative_to(path).as_posix(), file) for file in path.rglob("*") if file.is_file())
+    return in_natural_order(file for file in files if not _is_hidden(file.name))
+
+
+def unzipped(sources: Iterable[Source], limits: Limits) -> list[Source]:
+    """The sources, with each .zip replaced by its files. The limits hold for all of them together."""
+    files: list[Source] = []
+    unpacked = 0
+    for source in sources:
+        if source.suffix != ".zip":
+            files.append(source)
+            continue
+        with source.parsing("a zip"), source.open() as file, zipfile.ZipFile(file) as archive:
+            members = [member for member in archive.infolist() if not (member.is_dir() or _is_hidden(member.filename))]
+            unpacked += sum(member.file_size for member in members)
+            limits.check("files", len(files) + len(members), source.name)
+            limits.check("unpacked_bytes", unpacked, source.name)
+            files += in_natural_order(Source(member.filename, _read(archive, member)) for member in members)
+    limits.check("files", len(files), "The collection")
+    return files
+
+
+def check_zip(source: Source, limits: Limits) -> None:
+    """Refuse, from its directory, a zip (XLSX, ODS, DOCX, NPZ) that unpacks past the limit."""
+    with source.open() as file, zipfile.ZipFile(file) as archive:
+        limits.check("unpacked_bytes", sum(member.file_size for member in archive.infolist()), source.name)
+
+
+def in_natural_order(sources: Iterable[Source]) -> list[Source]:
+    """frame2 before frame10."""
+    return sorted(sources, key=lambda source: re.sub(r"\d+", lambda digits: digits[0].zfill(20), source.name.lower()))
+
+
+def _read(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    # A read of the declared size never inflates more than that, whatever the member really holds.
+    with archive.open(member) as file:
+        return file.read(member.file_size)
+
+
+def _is_hidden(name: str) -> bool:
+    """What systems leave in folders: .DS_Store, __MACOSX, Thumbs.db."""
+    return any(part.startswith((".", "__MACOSX")) or part == "Thumbs.db" for part in PurePosixPath(name).parts)

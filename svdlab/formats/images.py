@@ -1,0 +1,143 @@
+"""Image files to upright 8-bit sRGB pictures, and back."""
+
+import io
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pillow_heif
+from PIL import Image, ImageCms, ImageOps
+
+from svdlab.core.arrays import Array
+from svdlab.errors import InputError
+from svdlab.formats.limits import COMMAND_LIMITS, Limits
+from svdlab.formats.source import Source
+
+pillow_heif.register_heif_opener()
+Image.MAX_IMAGE_PIXELS = None  # `Limits.pixels` does this job, with a clearer message
+
+# Pillow opens more, but EPS, for one, would start Ghostscript.
+READABLE = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF")
+WRITABLE: dict[str, tuple[str, dict[str, Any]]] = {
+    ".png": ("PNG", {"compress_level": 3}),
+    ".jpg": ("JPEG", {"quality": 92}),
+    ".jpeg": ("JPEG", {"quality": 92}),
+    ".webp": ("WEBP", {"quality": 92, "method": 2}),
+    ".avif": ("AVIF", {"quality": 85, "speed": 8}),
+    ".tif": ("TIFF", {}),
+    ".tiff": ("TIFF", {}),
+    ".bmp": ("BMP", {}),
+}
+LONGEST_SIDE = {"WEBP": 16383, "JPEG": 65500, "AVIF": 32768}
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """`pixels` is h × w × 1 or 3, and `alpha` h × w unless the picture is opaque; both are 8-bit."""
+
+    pixels: Array
+    alpha: Array | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def height(self) -> int:
+        return int(self.pixels.shape[0])
+
+    @property
+    def width(self) -> int:
+        return int(self.pixels.shape[1])
+
+    def with_alpha(self) -> Array:
+        return self.pixels if self.alpha is None else np.dstack([self.pixels, self.alpha])
+
+
+def read_image(source: Source, limits: Limits = COMMAND_LIMITS) -> Picture:
+    """The picture as a viewer shows it. The content decides the format, not the name."""
+    source.check(limits)
+    with source.parsing("a JPEG, PNG, WebP, AVIF, HEIC, TIFF, BMP or GIF picture"), source.open() as file:
+        image: Image.Image = Image.open(file, formats=READABLE)
+        limits.check("pixels", image.width * image.height, source.name)
+        # A camera's MPO holds the photo and its previews, and is no animation.
+        several = getattr(image, "is_animated", False) and image.format != "MPO"
+        image.load()
+        ImageOps.exif_transpose(image, in_place=True)
+        colours, alpha = _split_alpha(image)
+        pixels = np.atleast_3d(np.asarray(_in_srgb(colours, image.info.get("icc_profile"))))
+    return Picture(pixels, alpha, (f"{source.name} holds several frames: this is the first.",) if several else ())
+
+
+def encode_image(picture: Picture, suffix: str, **options: Any) -> bytes:
+    """A file of the kind that the suffix names. JPEG and BMP have no transparency, so it shows on white."""
+    if suffix.lower() not in WRITABLE:
+        raise InputError(f"svdlab cannot write a picture as '{suffix}': end the name in {', '.join(WRITABLE)}.")
+    kind, defaults = WRITABLE[suffix.lower()]
+    if max(picture.width, picture.height) > LONGEST_SIDE.get(kind, np.inf):
+        raise InputError(f"{kind} holds at most {LONGEST_SIDE[kind]} pixels a side: choose PNG.")
+    image = _image(picture.with_alpha())
+    if picture.alpha is not None and kind in ("JPEG", "BMP"):
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA")).convert("RGB")
+    return _saved(image, kind, **defaults | options)
+
+
+def preview_png(pixels: Array) -> bytes:
+    """A PNG that is quick to make."""
+    return _saved(_image(pixels), "PNG", compress_level=1)
+
+
+def shrunk(pixels: Array, longest: int) -> Array:
+    """8-bit pixels averaged down, if need be, until no side is above `longest`."""
+    height, width = shrunk_shape(pixels.shape[0], pixels.shape[1], longest)
+    return np.atleast_3d(np.asarray(_image(pixels).resize((width, height), Image.Resampling.BOX)))
+
+
+def shrunk_shape(height: int, width: int, longest: int) -> tuple[int, int]:
+    scale = min(longest / max(height, width), 1)
+    return max(round(height * scale), 1), max(round(width * scale), 1)
+
+
+def _image(pixels: Array) -> Image.Image:
+    return Image.fromarray(pixels[..., 0] if pixels.shape[2:] == (1,) else pixels)
+
+
+def _saved(image: Image.Image, kind: str, **options: Any) -> bytes:
+    buffer = io.BytesIO()
+    image.save(buffer, kind, **options)
+    return buffer.getvalue()
+
+
+def _split_alpha(image: Image.Image) -> tuple[Image.Image, Array | None]:
+    """The colours as L, RGB, CMYK or LAB, and the transparency if there is any."""
+    if image.mode.startswith(("I", "F")):
+        values = np.asarray(image)
+        hidden = values == image.info.get("transparency", np.nan)
+        return Image.fromarray(_eight_bit(values)), np.where(hidden, 0, 255).astype(np.uint8) if hidden.any() else None
+    plain = "L" if image.mode in ("1", "L", "LA", "La") else image.mode if image.mode in ("CMYK", "LAB") else "RGB"
+    if not image.has_transparency_data:
+        return image if image.mode == plain else image.convert(plain), None
+    image = image.convert(plain + "A")
+    alpha = np.asarray(image.getchannel("A"))
+    return image.convert(plain), alpha if alpha.min() < 255 else None
+
+
+def _eight_bit(values: Array) -> Array:
+    """Pillow's own conversion clips deep grey to white. Floats and 32-bit integers have no fixed white point."""
+    if not np.isfinite(values).all():
+        raise ValueError("NaN or infinity")
+    black = min(float(values.min()), 0)
+    whites = (65535,) if values.dtype.itemsize == 2 else (1, 255, 65535)
+    white = next((white for white in whites if values.max() <= white), float(values.max()))
+    scaled: Array = np.rint((values.astype(np.float32) - black) * (255 / (white - black))).astype(np.uint8)
+    return scaled
+
+
+def _in_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
+    if profile and image.mode != "L":
+        try:
+            source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
+            if not ImageCms.getProfileDescription(source).startswith("sRGB"):
+                return (
+                    ImageCms.profileToProfile(image, source, ImageCms.createProfile("sRGB"), outputMode="RGB") or image
+                )
+        except (OSError, ImageCms.PyCMSError):  # viewers, too, ignore a profile that is broken or does not fit
+            pass
+    return image if image.mode in ("L", "RGB") else image.convert("RGB")

@@ -1,0 +1,76 @@
+"""A user's file, wherever it lives."""
+
+import hashlib
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+from svdlab.errors import InputError
+from svdlab.formats.limits import Limits
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A named file, in memory or on disk. Two are equal when their names and their SHA-256 are."""
+
+    name: str
+    content: bytes | Path = field(repr=False)
+    is_sample: bool = False
+
+    @classmethod
+    def from_path(cls, path: str | Path) -> "Source":
+        path = Path(path)
+        if not path.is_file():
+            raise InputError(f"{path} {'is not a file' if path.exists() else 'does not exist'}: check the path.")
+        return cls(path.name, path)
+
+    @property
+    def stem(self) -> str:
+        return PurePosixPath(self.name).stem
+
+    @property
+    def suffix(self) -> str:
+        """In lower case, with its dot."""
+        return PurePosixPath(self.name).suffix.lower()
+
+    @property
+    def size(self) -> int:
+        return self.content.stat().st_size if isinstance(self.content, Path) else len(self.content)
+
+    def check(self, limits: Limits) -> None:
+        """Refuse a file that is empty or too large."""
+        if not self.size:
+            raise InputError(f"{self.name} is empty: save it again and retry.")
+        limits.check("file_bytes", self.size, self.name)
+
+    def open(self) -> io.BufferedReader | io.BytesIO:
+        return self.content.open("rb") if isinstance(self.content, Path) else io.BytesIO(self.content)
+
+    def read(self) -> bytes:
+        return self.content.read_bytes() if isinstance(self.content, Path) else self.content
+
+    @contextmanager
+    def parsing(self, kind: str) -> Iterator[None]:
+        """Blame the file for what a parser raises: on damaged input, parsers raise every kind of exception."""
+        try:
+            yield
+        except (InputError, MemoryError):
+            raise
+        except Exception as error:
+            raise InputError(
+                f"{self.name} cannot be read as {kind}: it is damaged, cut short or of another kind, so save it again."
+            ) from error
+
+    @cached_property
+    def digest(self) -> str:
+        with self.open() as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Source) and (self.name, self.digest) == (other.name, other.digest)
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.digest))

@@ -1,0 +1,45 @@
+"""What the jobs on pictures share: opening, comparing and saving."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from svdlab.core import fidelity
+from svdlab.core.arrays import Array
+from svdlab.formats import svdz
+from svdlab.formats.images import Picture, read_image, shrunk
+from svdlab.formats.limits import COMMAND_LIMITS, Limits
+from svdlab.formats.source import Source
+from svdlab.progress import Progress, silent
+
+PREVIEW_SIDE = 1100
+
+
+def open_picture(source: Source, *, limits: Limits = COMMAND_LIMITS, progress: Progress = silent) -> Picture:
+    """An image file or a .svdz."""
+    return svdz.read_svdz(source, limits, progress) if svdz.is_svdz(source) else read_image(source, limits)
+
+
+def preview(picture: Picture) -> Picture:
+    alpha = None if picture.alpha is None else shrunk(picture.alpha, PREVIEW_SIDE)[..., 0]
+    return Picture(shrunk(picture.pixels, PREVIEW_SIDE), alpha)
+
+
+def similarity(original: Picture, result: Picture, *, progress: Progress = silent) -> float | None:
+    """SSIM at full resolution."""
+    return fidelity.ssim(original.pixels, result.pixels, progress=progress)
+
+
+@dataclass(frozen=True, eq=False)
+class ErrorMap:
+    """The largest difference over the channels, as a preview in which white stands for `white` levels or more."""
+
+    pixels: Array
+    white: int
+
+
+def error_map(original: Picture, result: Picture) -> ErrorMap:
+    errors = np.maximum.reduce(list(np.moveaxis(fidelity.difference(original.pixels, result.pixels), 2, 0)))
+    small = shrunk(errors, PREVIEW_SIDE)
+    white = max(int(np.percentile(small, 99.5)), 1)
+    return ErrorMap((small * (255 / white)).clip(0, 255).astype(np.uint8), white)

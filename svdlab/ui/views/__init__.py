@@ -1,0 +1,1 @@
+"""What each page shows, a module a view. The scripts in pages/ choose among them."""

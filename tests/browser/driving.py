@@ -1,0 +1,114 @@
+"""The app on loopback, and a visitor in Chromium. The benchmarks use these too."""
+
+import contextlib
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+from playwright.sync_api import expect, sync_playwright
+
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+PATIENCE = 60_000
+SETTLED = """() => document.querySelector('[data-testid="stApp"]')?.dataset.testScriptState === 'notRunning'"""
+
+expect.set_options(timeout=PATIENCE)
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextlib.contextmanager
+def served(**environment):
+    """Yield the server's process and its URL."""
+    port = free_port()
+    command = [Path(sys.executable).with_name("svdlab"), "serve", "--port", str(port), "--no-browser"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, env=os.environ | environment) as server:
+        try:
+            for _ in range(600):
+                with socket.socket() as probe:
+                    if probe.connect_ex(("127.0.0.1", port)) == 0:
+                        break
+                time.sleep(0.1)
+            yield server, f"http://127.0.0.1:{port}"
+        finally:
+            server.kill()
+
+
+@contextlib.contextmanager
+def chromium():
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET) as browser:
+        yield browser
+
+
+class Visitor:
+    """One tab in a browser of its own. `page` is Playwright's; `outside` lists requests to other hosts."""
+
+    def __init__(self, browser, url, path="", width=1400, height=1000, theme="light"):
+        self.outside = []
+        self.page = browser.new_context(viewport={"width": width, "height": height}, color_scheme=theme).new_page()
+        self.page.set_default_timeout(PATIENCE)
+        self.page.route(lambda asked: asked.startswith("http") and not asked.startswith(url), self._block)
+        self.page.goto(f"{url}/{path}")
+        self.page.wait_for_selector("h1")
+        self.settle()
+
+    def _block(self, route):
+        self.outside.append(route.request.url)
+        route.abort()
+
+    def settle(self):
+        """Wait until the page has stopped running, twice over, since a rerun takes a moment to start."""
+        for _ in range(2):
+            self.page.wait_for_timeout(300)
+            self.page.wait_for_function(SETTLED)
+
+    def upload(self, files, uploader=0):
+        """`files` maps names to bytes."""
+        payload = [
+            {"name": name, "mimeType": "application/octet-stream", "buffer": data} for name, data in files.items()
+        ]
+        self.page.locator("input[type=file]").nth(uploader).set_input_files(payload)
+        self.settle()
+
+    def sees(self, text):
+        expect(self.page.get_by_text(text).locator("visible=true").first).to_be_visible()
+
+    def figure(self, label):
+        """The locator of a headline figure's value."""
+        return self.page.get_by_test_id("stMetric").filter(has_text=label).first.get_by_test_id("stMetricValue")
+
+    def click(self, name, role="tab"):
+        """A tab; or a `radio` of a segmented control, a `button` or a `link`."""
+        self.page.get_by_role(role, name=name).first.click()
+        self.settle()
+
+    def select(self, label, option):
+        self.page.get_by_role("combobox", name=label).click()
+        self.page.get_by_role("option", name=option).first.click()
+        self.settle()
+
+    def slide(self, label, steps):
+        slider = self.page.get_by_role("slider", name=label)
+        for _ in range(abs(steps)):
+            slider.press("ArrowRight" if steps > 0 else "ArrowLeft")
+        self.settle()
+
+    def download(self, label):
+        with self.page.expect_download() as download:
+            self.page.get_by_test_id("stDownloadButton").filter(has_text=label).first.get_by_role("button").last.click()
+        return Path(download.value.path()).read_bytes()
+
+    @property
+    def errors(self):
+        return self.page.locator('[data-testid="stException"], [data-testid="stAlertContentError"]').all_inner_texts()
+
+    def close(self):
+        self.page.context.close()
