@@ -1,0 +1,54 @@
+"""The options of every command that reads a table."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+if TYPE_CHECKING:
+    from svdlab.formats.tables import TableOptions
+
+
+def reads_table(command: Callable[..., None]) -> Callable[..., None]:
+    """Put the table options in place of a command's parameter `options`, which then receives them as one value."""
+    shared = inspect.signature(_table_options).parameters
+    own = [parameter for name, parameter in inspect.signature(command).parameters.items() if name != "options"]
+
+    @functools.wraps(command)
+    def with_options(**arguments: Any) -> None:
+        options = _table_options(**{name: arguments.pop(name) for name in shared})
+        command(**arguments, options=options)
+
+    parameters = [*own, *shared.values()]
+    with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    with_options.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return with_options
+
+
+def _table_options(
+    *,
+    encoding: Annotated[str | None, typer.Option(help="The table's encoding, such as cp1251 or shift_jis.")] = None,
+    separator: Annotated[str | None, typer.Option(help="comma, semicolon, tab, spaces, none, or the sign.")] = None,
+    decimal: Annotated[Literal["point", "comma", ".", ","] | None, typer.Option(help="The decimal mark.")] = None,
+    header: Annotated[bool | None, typer.Option(help="Whether the first row names the columns.")] = None,
+    row_names: Annotated[bool | None, typer.Option(help="Whether the first column names the rows.")] = None,
+    skip_rows: Annotated[int | None, typer.Option(min=0, help="How many rows lie above the table.")] = None,
+    sheet: Annotated[str | None, typer.Option(help="The sheet, or the array of a MAT or NPZ file.")] = None,
+    transpose: Annotated[bool, typer.Option("--transpose", help="Swap rows and columns.")] = False,
+    text_column: Annotated[list[str] | None, typer.Option(help="A column to read as text. May be repeated.")] = None,
+) -> "TableOptions":
+    from svdlab.formats.tables.options import DECIMAL_MARKS, SEPARATORS, TableOptions
+
+    return TableOptions(
+        encoding=encoding,
+        separator=separator and (SEPARATORS | {"\\t": "\t", "space": " "}).get(separator, separator),
+        decimal=decimal and DECIMAL_MARKS.get(decimal, decimal),
+        header=header,
+        row_names=row_names,
+        skip_rows=skip_rows,
+        sheet=sheet,
+        transpose=transpose,
+        text_columns=tuple(text_column or ()),
+    )

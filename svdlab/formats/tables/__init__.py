@@ -1,0 +1,102 @@
+"""The one reader of tables and matrices, and the one writer."""
+
+import zipfile
+from dataclasses import replace
+
+from svdlab.errors import InputError
+from svdlab.formats.limits import COMMAND_LIMITS, Limits
+from svdlab.formats.source import Source
+from svdlab.formats.tables.options import AUTOMATIC, KeepText, TableOptions
+from svdlab.formats.tables.table import NamedMatrix, Table
+from svdlab.formats.tables.writing import write_csv, write_table, write_xlsx
+from svdlab.progress import Progress, silent
+
+__all__ = [
+    "AUTOMATIC",
+    "FORMATS",
+    "NamedMatrix",
+    "Table",
+    "TableOptions",
+    "file_kind",
+    "read_table",
+    "sheet_names",
+    "write_csv",
+    "write_table",
+    "write_xlsx",
+]
+
+FORMATS = "CSV, TSV, TXT, XLSX, XLS, ODS, Parquet, NPY, NPZ, MAT or Matrix Market."
+
+_SIGNATURES = {
+    b"\x93NUMPY": "npy",
+    b"MATLAB 5.0": "mat",
+    b"MATLAB 7.3": "mat",
+    b"%%MatrixMarket": "mtx",
+    b"PAR1\x15": "parquet",
+    b"\xd0\xcf\x11\xe0": "workbook",
+}
+
+
+def read_table(
+    source: Source,
+    options: TableOptions = AUTOMATIC,
+    *,
+    keep_text: KeepText | None = None,
+    limits: Limits = COMMAND_LIMITS,
+    progress: Progress = silent,
+) -> Table:
+    """`keep_text` gets the column names and returns those to keep as they are written, as categorical columns."""
+    source.check(limits)
+    # Each reader is imported when it is needed, since their libraries take longer to load than a file to read.
+    match kind := file_kind(source):
+        case "text":
+            from svdlab.formats.tables.delimited import read_delimited
+
+            table = read_delimited(source, options, keep_text, limits, progress)
+        case "workbook":
+            from svdlab.formats.tables.workbooks import read_workbook
+
+            table = read_workbook(source, options, keep_text, limits)
+        case "parquet":
+            from svdlab.formats.tables.parquet import read_parquet
+
+            table = read_parquet(source, options, keep_text, limits)
+        case _:
+            from svdlab.formats.tables.arrays import read_array
+
+            table = read_array(source, kind, options, limits)
+    table = replace(table, limits=limits)
+    return table.transposed() if options.transpose else table
+
+
+def sheet_names(source: Source, *, limits: Limits = COMMAND_LIMITS) -> list[str]:
+    """The sheets of a workbook, or the arrays of an NPZ or MAT file. Other files have none."""
+    source.check(limits)
+    match kind := file_kind(source):
+        case "workbook":
+            from svdlab.formats.tables import workbooks
+
+            return workbooks.sheet_names(source, limits)
+        case "npz" | "mat":
+            from svdlab.formats.tables.arrays import array_names
+
+            return array_names(source, kind, limits)
+    return []
+
+
+def file_kind(source: Source) -> str:
+    """text, workbook, parquet, npy, npz, mat or mtx: by the first bytes, since many an .xls is really text."""
+    with source.open() as file:
+        start = file.read(32)
+        if start.startswith(b"PK\x03\x04"):
+            with source.parsing("a workbook or NumPy arrays"), zipfile.ZipFile(file) as archive:
+                members = archive.namelist()
+            if any(member.endswith(".npy") for member in members):
+                return "npz"
+            if {"xl/workbook.xml", "content.xml"}.isdisjoint(members):
+                raise InputError(f"{source.name} is no table that svdlab reads: unpack it, or save it as CSV or XLSX.")
+            return "workbook"
+    if start.lstrip(b"\xef\xbb\xbf \r\n").lower().startswith((b"<html", b"<!doctype", b"<?xml", b"<table", b"%pdf")):
+        raise InputError(f"{source.name} is a document, not a table: save its table as CSV or XLSX.")
+    by_name = "mat" if source.suffix == ".mat" and b"\0" in start else "text"  # version 4 has no signature
+    return next((kind for signature, kind in _SIGNATURES.items() if start.startswith(signature)), by_name)

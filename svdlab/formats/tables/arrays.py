@@ -1,0 +1,153 @@
+"""Files of arrays: NPY, NPZ, MAT and Matrix Market. Each size is checked from the header, and nothing is unpickled."""
+
+import io
+import math
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+from typing import IO, Any, NamedTuple
+
+import numpy as np
+import scipy.io
+from scipy import sparse
+
+from svdlab.core.arrays import Matrix, is_sparse
+from svdlab.errors import InputError
+from svdlab.formats.bundles import check_zip
+from svdlab.formats.limits import Limits
+from svdlab.formats.source import Source
+from svdlab.formats.tables.options import TableOptions
+from svdlab.formats.tables.table import Table, chosen_sheet, frame_of
+
+KINDS = {"npy": "a NumPy array", "npz": "NumPy arrays", "mat": "a MATLAB file", "mtx": "a Matrix Market file"}
+MATLAB_NUMBERS = ("double", "single", "logical", "sparse", "int", "uint")
+
+
+class Stored(NamedTuple):
+    """An array that is not loaded yet. `entries` is None for a dense one."""
+
+    shape: tuple[int, ...]
+    load: Callable[[], Matrix]
+    entries: int | None = None
+
+
+def array_names(source: Source, kind: str, limits: Limits) -> list[str]:
+    with _opened(source, kind, limits) as arrays:
+        return _names(arrays)
+
+
+def read_array(source: Source, kind: str, options: TableOptions, limits: Limits) -> Table:
+    with _opened(source, kind, limits) as arrays:
+        name = options.sheet if options.sheet in arrays else None
+        name = name or chosen_sheet(source.name, _names(arrays), options.sheet, "numeric array")
+        shape, load, entries = arrays[name]
+        if sum(side > 1 for side in shape) > 2 or 0 in shape:
+            raise InputError(f"{source.name} holds an array of shape {shape}: save one with rows and columns.")
+        if entries is not None:
+            limits.check("sparse_side", max(shape), source.name)
+        limits.check("cells", math.prod(shape) if entries is None else entries, source.name)
+        values = load()
+    if values.dtype.kind not in "biuf":
+        held = "complex numbers" if values.dtype.kind == "c" or values.dtype.names == ("real", "imag") else "no numbers"
+        raise InputError(f"{source.name} holds {held}: save an array of real numbers.")
+    how = TableOptions(header=False, row_names=False, sheet=name or None)
+    if is_sparse(values):
+        with source.parsing(KINDS[kind]):
+            if values.format in ("csr", "csc", "bsr"):
+                values.check_format()  # SciPy trusts indices, and bad ones would crash it
+            cells = sparse.csr_array(values, dtype=float)
+        limits.check("cells", cells.nnz, source.name)
+        cells.sum_duplicates()
+        return Table(source.name, cells, how)
+    values = values if values.ndim == 2 else np.atleast_1d(values.squeeze())
+    return Table(source.name, frame_of(values.reshape(len(values), -1).astype(float, copy=False)), how)
+
+
+def _names(arrays: dict[str, Stored]) -> list[str]:
+    """Scalars saved beside the data are no choice; matrices come before vectors."""
+    names = [name for name, stored in arrays.items() if math.prod(stored.shape) > 1] or list(arrays)
+    return sorted(names, key=lambda name: sum(side > 1 for side in arrays[name].shape) != 2)
+
+
+@contextmanager
+def _opened(source: Source, kind: str, limits: Limits) -> Iterator[dict[str, Stored]]:
+    with source.parsing(KINDS[kind]), source.open() as file:
+        if kind == "npz":
+            check_zip(source, limits)
+        yield {"npy": _npy, "npz": _npz, "mat": _mat, "mtx": _market}[kind](file)
+
+
+def _npy(file: IO[bytes]) -> dict[str, Stored]:
+    npy = np.lib.format
+    shape, _, dtype = (npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0)(file)
+    file.seek(0)
+    return {"": Stored(shape, partial(npy.read_array, file))} if dtype.kind in "biufc" else {}
+
+
+def _npz(file: IO[bytes]) -> dict[str, Stored]:
+    archive = zipfile.ZipFile(file)
+    members = (member for member in archive.namelist() if member.endswith(".npy"))
+    arrays = {member[:-4]: stored for member in members for stored in _npy(archive.open(member)).values()}
+    if "format.npy" not in archive.namelist() or not {"shape", "data"} <= arrays.keys():
+        return arrays
+    entries = max(math.prod(stored.shape) for stored in arrays.values())
+    shape = tuple(arrays["shape"].load().tolist()) if arrays["shape"].shape == (2,) else (0,)
+    return {"": Stored(shape, lambda: sparse.load_npz(_rewound(file)), entries)}
+
+
+def _market(file: IO[bytes]) -> dict[str, Stored]:
+    data = file.read()
+    rows, columns, entries, layout, *_ = scipy.io.mminfo(io.BytesIO(data))
+    load = partial(scipy.io.mmread, io.BytesIO(data), spmatrix=False)
+    return {"": Stored((rows, columns), load, entries if layout == "coordinate" else None)}
+
+
+def _mat(file: IO[bytes]) -> dict[str, Stored]:
+    if scipy.io.matlab.matfile_version(file)[0] == 2:
+        return _mat_73(file)
+
+    def load(name: str) -> Matrix:
+        return scipy.io.loadmat(_rewound(file), variable_names=[name], spmatrix=False)[name]
+
+    return {
+        name: Stored(shape, partial(load, name), 0 if kind == "sparse" else None)
+        for name, shape, kind in scipy.io.whosmat(file)
+        if kind.startswith(MATLAB_NUMBERS)
+    }
+
+
+def _mat_73(file: IO[bytes]) -> dict[str, Stored]:
+    """Version 7.3 is HDF5, with each array transposed and each sparse one as a group of three."""
+    import h5py
+
+    arrays, datasets = {}, {}
+
+    def load_sparse(name: str, shape: tuple[int, int]) -> Matrix:
+        parts = (datasets[f"{name}/{part}"][()] for part in ("data", "ir", "jc"))
+        return sparse.csc_array(tuple(parts), shape=shape)
+
+    def note(name: str, node: Any) -> None:
+        is_numeric = np.bytes_(node.attrs.get("MATLAB_class", "")).decode().startswith(MATLAB_NUMBERS)
+        # HDF5 can point at other files on the machine, which no upload may do.
+        if isinstance(node, h5py.Dataset) and not (node.external or node.is_virtual):
+            datasets[name] = node
+        if name.startswith("#") or not is_numeric or "MATLAB_empty" in node.attrs:
+            return
+        if name in datasets:
+            arrays[name.replace("/", ".")] = Stored(node.shape[::-1], lambda: node[()].T)
+        elif "MATLAB_sparse" in node.attrs:
+            groups[name] = int(node.attrs["MATLAB_sparse"])
+
+    groups: dict[str, int] = {}
+    h5py.File(file).visititems(note)
+    for name, rows in groups.items():
+        shape = rows, datasets[f"{name}/jc"].size - 1
+        entries = max(datasets[f"{name}/{part}"].size for part in ("data", "ir"))
+        arrays[name.replace("/", ".")] = Stored(shape, partial(load_sparse, name, shape), entries)
+    return arrays
+
+
+def _rewound(file: IO[bytes]) -> IO[bytes]:
+    file.seek(0)
+    return file

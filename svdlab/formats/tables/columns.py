@@ -1,0 +1,187 @@
+"""From the cells below the header to a table: which columns are numbers, which cells are bad, and the row names."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from svdlab.errors import InputError
+from svdlab.formats.tables.layout import Layout
+from svdlab.formats.tables.numbers import (
+    Number,
+    decimal_mark,
+    is_missing,
+    is_number,
+    is_two_faced,
+    read_number,
+    rough_value,
+)
+from svdlab.formats.tables.options import KeepText, TableOptions
+from svdlab.formats.tables.table import Table, listed, place, quoted
+
+Column: TypeAlias = "pd.Series[Any]"
+
+SAMPLE_CELLS = 500
+_TOTAL = re.compile(
+    r"((grand|overall|column) )?(totals?|totale|totaal|sum|summe|gesamt|insgesamt|all|mean|average|合计|总计)\b.{0,20}",
+    re.IGNORECASE,
+)
+
+
+def kept_as_text(name: str, layout: Layout, options: TableOptions, keep_text: KeepText | None) -> frozenset[int]:
+    """The positions of the columns that the user or the caller wants as they are written."""
+    names = layout.names[layout.left + bool(layout.row_names) :]
+    if unknown := [column for column in options.text_columns if column not in layout.names]:
+        raise InputError(f"{name} has no column {quoted(unknown[0])}: choose from {listed(names)}.")
+    wanted = {*options.text_columns, *(keep_text(names) if keep_text else ())}
+    return frozenset(position for position, column in enumerate(layout.names) if column in wanted)
+
+
+def assemble(
+    name: str, body: pd.DataFrame, layout: Layout, how: TableOptions, kept: Collection[int], mark: str | None = None
+) -> Table:
+    """`body` has the grid's columns by position and the file's row numbers. Its empty cells are NaN.
+
+    Columns of a numeric type are taken as they are. `mark` is the decimal mark, if the first rows showed it.
+    """
+    body = _without_empties(body, layout)
+    if body.empty:
+        raise InputError(f"{name} has no rows of data: check the file, and whether it has a header.")
+    notes = layout.notes
+    if (total := _totals_row(body)) is not None:
+        body, notes = body.drop(index=total), (*notes, f"Row {total} sums up the others, and is skipped.")
+
+    first = body.columns[0]
+    text = {*kept, *([first] if layout.row_names else [])}
+    unread = [column for column, kind in zip(body.columns, body.dtypes, strict=True) if kind.kind not in "iuf"]
+    samples = {column: _sample(body[column]) for column in unread if column not in text}
+    numeric = {column: cells for column, cells in samples.items() if 2 * sum(map(_is_numeric, cells)) >= len(cells)}
+    spelled = ([cell for cell in cells if isinstance(cell, str)] for cells in numeric.values())
+    mark = how.decimal or mark or decimal_mark(name, spelled, how.separator) or "."
+
+    faults = {}
+    for column in sorted(text.union(unread).intersection(body.columns)):
+        if column in numeric:
+            try:
+                body[column] = _numbers(body[column], name, layout.names[column], mark, bool(how.decimal))
+                continue
+            except InputError as fault:
+                faults[layout.names[column]] = str(fault)
+        body[column] = _categories(body[column]) if column in kept else _text(body[column])
+
+    row_names = layout.row_names
+    if row_names is None and first in samples and first not in numeric and body.shape[1] > 1:
+        row_names = True if layout.numeric and body[first].notna().all() and body[first].is_unique else None
+    file_rows = body.index
+    if row_names:
+        body.index = pd.Index(body.pop(first).astype("str").fillna("")).rename(
+            layout.names[first] if first in layout.named else None
+        )
+    else:
+        body.index = pd.RangeIndex(len(body))
+    if body.columns.empty:
+        raise InputError(f"{name} has row names and nothing else: check the separator, or read it without row names.")
+    body.columns = pd.Index([layout.names[column] for column in body.columns])
+    how = replace(how, decimal=mark, header=layout.header, row_names=row_names, skip_rows=layout.top)
+    return Table(name, body, how, notes, faults, file_rows)
+
+
+def as_text(cell: object) -> str:
+    """A typed cell as a sheet shows it: 7 and not 7.0."""
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e16:
+        return str(int(cell))
+    return "" if cell is None else str(cell)
+
+
+def _without_empties(body: pd.DataFrame, layout: Layout) -> pd.DataFrame:
+    if body.iloc[:, min(layout.left, body.shape[1] - 1)].isna().any():
+        body = body.dropna(how="all")
+    suspects = body.columns[body.iloc[:1].isna().all()].difference(list(layout.named))
+    return body.drop(columns=[column for column in suspects if body[column].isna().all()])
+
+
+def _totals_row(body: pd.DataFrame) -> int | None:
+    """The last or the first row, if it is labelled as a total or not at all, and its figures bear that out."""
+    for end in (-1, 0) if len(body) > 2 else ():
+        cells = body.iloc[end]
+        labels = [cell.strip() for cell in cells if isinstance(cell, str) and not is_number(cell)]
+        labelled = bool(labels and _TOTAL.fullmatch(labels[0]))
+        if labelled or (end and not labels and pd.isna(cells.iloc[0]) and body.dtypes.iloc[0].kind not in "iuf"):
+            agree = []
+            for column, cell in cells.dropna().iloc[:20].items():
+                if value := _rough(cell):
+                    others = body[column].drop(index=body.index[end]).dropna().astype(object).map(_rough)
+                    sums = [others.sum(), others.mean()] if labelled else [others.sum()]
+                    agree += [np.isclose(value, sums, rtol=5e-3 if labelled else 1e-9).any()] * (value == value)
+            if agree and (2 * sum(agree) >= len(agree) if labelled else all(agree)):
+                return int(body.index[end])
+    return None
+
+
+def _rough(cell: object) -> float:
+    return float(cell) if isinstance(cell, int | float | np.number) else rough_value(str(cell))
+
+
+def _sample(column: Column) -> list[object]:
+    """Cells that are not missing, from all along the column."""
+    present = column.dropna()
+    cells = [cell for cell in present.iloc[:: len(present) // SAMPLE_CELLS + 1] if not is_missing(str(cell))]
+    return cells or [cell for cell in present.unique() if not is_missing(str(cell))][:SAMPLE_CELLS]
+
+
+def _is_numeric(cell: object) -> bool:
+    return is_number(cell) if isinstance(cell, str) else isinstance(cell, int | float) and not isinstance(cell, bool)
+
+
+def _numbers(column: Column, file: str, name: str, mark: str, mark_is_given: bool) -> Column:
+    """Each distinct cell is read once. Raises for the first that is bad."""
+    codes, distinct = pd.factorize(column)
+    cells: Sequence[Any] = distinct.tolist()
+
+    def bad(index: int, cause: str) -> InputError:
+        where = place(column.index[np.argmax(codes == index)], name)
+        return InputError(f"In {file}, {quoted(str(cells[index]).strip())} at {where} {cause}.")
+
+    values, unit = np.full(len(cells) + 1, np.nan), None
+    for index, cell in enumerate(cells):
+        if not isinstance(cell, str):
+            number = Number(cell, unit or "") if _is_numeric(cell) else None
+        elif (number := read_number(cell, mark)) is None and is_missing(cell):
+            continue
+        if number is None and is_number(str(cell)):
+            word = "point" if mark == "." else "comma"
+            raise bad(index, f"does not fit the file's decimal mark, a {word}: use one mark throughout")
+        if number is None:
+            raise bad(index, "is not a number: mend the cell, or read the column as text")
+        if number.value and isinstance(cell, str):
+            if unit is not None and unit != number.unit and ("%" in (unit, number.unit) or (unit and number.unit)):
+                raise bad(index, "has another unit than the cells above it: use one unit throughout")
+            unit = number.unit or unit or ""
+        values[index] = number.value
+
+    # Among decimals, 1,234 is as likely a slip of the finger as a thousand.
+    if not mark_is_given and 2 * sum(mark in str(cell) for cell in cells) >= len(cells):
+        for index, cell in enumerate(cells):
+            if isinstance(cell, str) and mark not in cell and is_two_faced(cell):
+                raise bad(index, "may have a decimal mark or a thousands separator: mend it, or set the decimal mark")
+    return pd.Series(values[codes], column.index)
+
+
+def _text(column: Column) -> Column:
+    """Trimmed, and without the apostrophe that keeps a spreadsheet from seeing a formula."""
+    if column.dtype != "str":
+        column = column.astype(object).map(as_text, na_action="ignore").astype("str")
+    column = column.str.strip()
+    if column.str.startswith("'").any():
+        column = column.str.replace(r"^'([=+\-@])", r"\1", regex=True)
+    return column.mask(column == "")
+
+
+def _categories(column: Column) -> Column:
+    """The same as a categorical, in order of appearance. Only the distinct cells are trimmed."""
+    codes, distinct = pd.factorize(column)
+    merged, names = pd.factorize(_text(pd.Series(distinct)))
+    return pd.Series(pd.Categorical.from_codes(np.append(merged, -1).astype(np.int32)[codes], names), column.index)

@@ -1,0 +1,149 @@
+"""How a text is cut into cells."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from svdlab.errors import InputError
+from svdlab.formats.tables.numbers import is_number
+from svdlab.formats.tables.options import ALIGNED, NO_SEPARATOR, SPACES, TableOptions
+
+SAMPLE_CHARACTERS = 20_000
+
+# Stands in for separators that are not one character long, since parsers take only those.
+STAND_IN = "\x1f"
+
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_QUOTED = re.compile(r'"[^"]*"|\[\d*,\d*\]')  # and R's [1,] and [,1]
+_GAP = re.compile(r"[ \t]{2,}|\t")
+
+csv.field_size_limit(2**31 - 1)  # a cell may hold a whole document
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str
+    quote: str = '"'
+    escape: str | None = None
+
+    @property
+    def delimiter(self) -> str:
+        return self.separator if len(self.separator) == 1 and self.separator.isascii() else STAND_IN
+
+    def prepared(self, text: str) -> str:
+        """The text with `delimiter` between its cells."""
+        if self.separator == ALIGNED:
+            return "\n".join(_GAP.sub(STAND_IN, line.strip()) for line in text.split("\n"))
+        if self.separator == SPACES:
+            return text.replace("\t", " ")
+        return text.replace(self.separator, STAND_IN) if self.separator not in ("", self.delimiter) else text
+
+    def rows(self, text: str) -> Iterator[list[str]]:
+        """The rows of a prepared text, one by one."""
+        lines = (line[0] for line in _LINE.finditer(text))
+        return csv.reader(
+            (line.strip() + "\n" for line in lines) if self.separator == SPACES else lines,
+            delimiter=self.delimiter,
+            quotechar=self.quote or None,
+            quoting=csv.QUOTE_MINIMAL if self.quote else csv.QUOTE_NONE,
+            escapechar=self.escape,
+            skipinitialspace=True,
+        )
+
+
+def find_dialect(name: str, text: str, options: TableOptions) -> Dialect:
+    sample = _sample(text, options.skip_rows or 0)
+    lines = [line.strip(" \r") for line in _QUOTED.sub("x", sample).split("\n") if line.strip()]
+    if options.separator is not None:
+        candidates = [options.separator]
+    elif _mostly(["::" in line for line in lines]) and not _mostly([bool(re.match(r"[^:]*[,;\t]", x)) for x in lines]):
+        candidates = ["::"]
+    else:
+        candidates = _separators(lines) or [_by_spaces(lines)]
+        if candidates == [","] and len(lines) > 1 and "," not in lines[0]:
+            candidates = [_one_column_or_two(name, lines, options.decimal)]
+    if candidates[0] in ("::", ALIGNED):
+        return Dialect(candidates[0], "")
+    if len(candidates[0]) != 1 or (len(candidates) == 1 and not re.search(r"\"|(^|[,;\t])'", sample)):
+        return Dialect(candidates[0])
+
+    import clevercsv
+
+    found = clevercsv.Detector().detect(sample[:SAMPLE_CHARACTERS], delimiters=candidates)
+    if found is None or not found.delimiter:
+        return Dialect(candidates[0])
+    quote = found.quotechar if found.quotechar in ('"', "'") else "" if _has_stray_quote(sample) else '"'
+    return Dialect(found.delimiter, quote, "\\" if found.escapechar == "\\" and f"\\{quote}" in sample else None)
+
+
+def _sample(text: str, skip: int) -> str:
+    """Whole lines from the start, a few at the least, without comments."""
+    lines: list[str] = []
+    size = 0
+    for index, line in enumerate(_LINE.finditer(text)):
+        if size > SAMPLE_CHARACTERS and len(lines) > 5:
+            break
+        if index >= skip and not line[0].startswith(("# ", "##", "% ", "//")):
+            lines.append(line[0][:SAMPLE_CHARACTERS].rstrip("\n") + "\n")
+            size += len(line[0])
+    sample = "".join(lines)
+    cut_inside_quotes = size > SAMPLE_CHARACTERS and sample.count('"') % 2
+    return sample[: sample.rindex('"')] if cut_inside_quotes else sample
+
+
+def _separators(lines: list[str]) -> list[str]:
+    """Those that most lines have. A comma is none where it is the decimal mark between other separators."""
+    found = [mark for mark in "\t;|," if _mostly([mark in line for line in lines])]
+    if "\t" in found and _mostly([bool(re.search(r"\d +[-\d]", line)) and _are_numbers(line) for line in lines]):
+        return [] if _mostly([not re.search(r"\d \d{3}\b", line) for line in lines]) else ["\t"]
+    for mark in found if "," in found else ():
+        cells = [line.split(mark if mark != "," else None) for line in lines]
+        marked = [[is_number(cell) for cell in row if "," in cell] for row in cells if len(row) > 1]
+        if mark != "," and _mostly([any(row) for row in marked if row]):
+            return [mark]
+        spaced = [_are_numbers(line) and " " in line for line in lines]
+        if found == [","] and (_mostly(spaced) or (_mostly([sum(row) > 1 for row in marked]) and len(marked) > 1)):
+            return []
+    return found
+
+
+def _by_spaces(lines: list[str]) -> str:
+    """Runs of spaces; wide gaps alone if names hold spaces; or nothing, for one column."""
+    rows = [line.split() for line in lines]
+    data = [line for line, row in zip(lines, rows, strict=True) if is_number(row[-1])]
+    if not _mostly([is_number(row[-1]) or is_number(row[0]) for row in rows]):
+        counts = Counter(map(len, rows))
+        is_even = len(counts) == 1 and len(rows[0]) > 1 and len(rows) > 2
+        has_numbers = is_even and all(any(map(is_number, row)) for row in rows[1:])
+        return SPACES if has_numbers or (is_even and len(rows[0]) == 2) else NO_SEPARATOR
+    if not _mostly([len(row) > 1 for row in rows[1:] or rows]):
+        return NO_SEPARATOR
+    wide = [_GAP.split(line) for line in data[1:] or data]
+    spaced = [cell for row in wide for cell in row if " " in cell]
+    are_names = all(cell[0].isalpha() and not re.search(r" -?\d*[.,]\d+$", cell) for cell in spaced)
+    return ALIGNED if spaced and are_names and len({len(row) for row in wide}) == 1 < len(wide[0]) else SPACES
+
+
+def _one_column_or_two(name: str, lines: list[str], decimal: str | None) -> str:
+    if not all(re.fullmatch(r"-?\d+(,\d+)?", line) for line in lines[1:]) or decimal == ".":
+        return ","
+    if decimal == ",":
+        return NO_SEPARATOR
+    raise InputError(
+        f"In {name}, “{lines[1]}” under one heading may be one number or two: set the decimal mark or the separator."
+    )
+
+
+def _has_stray_quote(sample: str) -> bool:
+    return any(line.count('"') % 2 for line in sample.split("\n")) or bool(re.search(r'(^|\t)"[^"\t]*" ', sample, re.M))
+
+
+def _are_numbers(line: str) -> bool:
+    return all(is_number(cell) and not cell.endswith(",") and not cell.startswith(",") for cell in line.split()[:50])
+
+
+def _mostly(truths: list[bool]) -> bool:
+    """True of half the lines, or of half the later ones, since the first may be a long preamble."""
+    return any(2 * sum(part) > len(part) for part in (truths, truths[len(truths) // 2 :]))

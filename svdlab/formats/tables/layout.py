@@ -1,0 +1,291 @@
+"""Finds the table in a grid of cells, from its first and last rows: titles, the header, row names, footnotes."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise, zip_longest
+
+from svdlab.errors import InputError
+from svdlab.formats.tables.numbers import is_missing, is_number, rough_value
+from svdlab.formats.tables.options import ALIGNED, SPACES, TableOptions
+from svdlab.formats.tables.table import distinct_names, quoted
+
+Row = Sequence[str]
+
+FOOTNOTE_ROWS = 30
+
+_HEADING = re.compile(
+    r"(.*[ _])?(id|names?|labels?|index|samples?|country|region|year|date|time|terms?|words?|genes?|users?|items?)"
+    r"|(user|item|movie)id|.*\\.*",
+    re.IGNORECASE,
+)
+_REMARK = re.compile(
+    r"[*†©]|#\s|(sources?|notes?|quelle|generated|exported|end of)\b|注|来源|数据来源|.*(:\s|：)|\(?\d+ rows",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The table starts at row `top` and its data at row `body`. `names` has a name for each column of the grid.
+
+    `named` holds the columns that the header names, and `numeric` those whose first cells are mostly numbers. `left`
+    is the first column in use. `row_names` is None while only the whole of that column can tell.
+    """
+
+    top: int
+    body: int
+    left: int
+    names: list[str]
+    named: frozenset[int]
+    numeric: frozenset[int]
+    row_names: bool | None
+    notes: tuple[str, ...]
+
+    @property
+    def header(self) -> bool:
+        return self.body > self.top
+
+
+def first_rows(rows: Iterable[Row], skip: int | None) -> list[Row]:
+    """Enough of a grid to find its layout from."""
+    head: list[Row] = []
+    filled = cells = 0
+    for row in rows:
+        head.append([cell.strip() for cell in row])
+        if len(head) > (skip or 0) and any(head[-1]):
+            filled, cells = filled + 1, cells + len(row)
+            if filled >= 200 or (filled >= 12 and cells > 10_000):
+                break
+    return head
+
+
+def find_layout(name: str, head: Sequence[Row], options: TableOptions) -> Layout:
+    """`options.separator` is the one in use, or None for a sheet."""
+    rows = {index: row for index, row in enumerate(head) if index >= (options.skip_rows or 0) and any(row)}
+    if not rows:
+        raise InputError(f"{name} has no rows to read: check the file, and the rows to skip.")
+    grid = _Grid(name, list(rows.values()), options.separator in (SPACES, ALIGNED))
+    top = min(rows) if options.skip_rows is not None else grid.top(rows)
+    first, below = list(rows[top]), [row for index, row in rows.items() if index > top]
+    notes = [_skipped("Above", [row for index, row in rows.items() if index < top])]
+
+    if first[0].startswith("# ") or (first[0] == "#" and len(first) > grid.width):  # as numpy.savetxt writes it
+        first = first[1:] if first[0] == "#" else [first[0][2:], *first[1:]]
+    short = len(first) == grid.width - 1 and options.header is not False and grid.lacks_corner(first, below)
+    first = ["", *first] if short else first
+    header = options.header if options.header is not None else short or grid.is_header(first, below)
+    if not header:
+        first = []
+    elif len(first) < grid.right or any(first[grid.width :]):
+        raise InputError(
+            f"The header of {name} has {len(first)} cells, but the rows below it have {grid.width}: "
+            "name every column, or set the separator or the rows to skip."
+        )
+
+    body = top + header
+    while header and body in rows and body < max(rows) and grid.is_units(rows[body]):
+        notes.append(f"Row {body + 1} holds units or further headings, and is skipped: {_excerpt(rows[body])}.")
+        body += 1
+    left = min(grid.left, _span(first)[0]) if any(first) else grid.left
+    row_names = options.row_names
+    if row_names is None and header and grid.right - left > 1:
+        corner, labels = first[left], first[left + 1 : grid.right]
+        blank = corner in ("", "Unnamed: 0") and any(labels)
+        row_names = True if blank or (len(labels) > 1 and all(map(is_number, labels))) else None
+    names = distinct_names([first[column] if column < len(first) else "" for column in range(grid.width)])
+    named = frozenset(column for column, cell in enumerate(first) if cell)
+    numeric = grid.numeric if header else grid.numeric | _numeric_columns([rows[top], *below])
+    return Layout(top, body, left, names, named, numeric, row_names, tuple(filter(None, notes)))
+
+
+def footnotes(last_rows: Sequence[Row], layout: Layout) -> tuple[int, tuple[str, ...]]:
+    """How many of the last rows lie below the table, and a note on them."""
+    count, width = 0, len(layout.names) - layout.left
+    for taken, row in enumerate(reversed(last_rows), 1):
+        filled = [cell for cell in row if cell]
+        has_numbers = any(is_number(row[column]) for column in layout.numeric if column < len(row))
+        if not filled:
+            count = taken
+        elif is_number(filled[0]) or is_missing(filled[0]) or (has_numbers and len(row) == len(layout.names) > 1):
+            if not (layout.left in layout.numeric and re.match(r"#|.*:$", filled[0]) and not is_missing(filled[0])):
+                break
+            count = taken
+        elif not layout.numeric and len(filled) >= width:
+            break
+        elif (_REMARK.match(" ".join(filled)) and (len(filled) < width or len(row) != width or width == 1)) or (
+            len(filled) == 1 < width and " " in filled[0] and (len(row) == 1 or layout.left in layout.numeric)
+        ):
+            count = taken
+    # Other words are a footnote only where an empty row sets them apart.
+    note = _skipped("Below", [row for row in last_rows[len(last_rows) - count :] if any(row)])
+    return count, (note,) if note else ()
+
+
+class _Grid:
+    """The shape that most rows have, and what a row is when set against it."""
+
+    def __init__(self, name: str, rows: list[Row], spaced: bool) -> None:
+        self.name, self.spaced = name, spaced
+        rows = [row for row in rows if not _is_comment(row)] or rows
+        with_numbers = [row for row in rows if any(map(is_number, row))]
+        usual = with_numbers if 3 * len(with_numbers) >= len(rows) else rows
+        counts = Counter(map(len, usual))
+        self.width = max(counts, key=lambda width: (counts[width], width))
+        usual = [row for row in usual if len(row) == self.width]
+        self.left = min(_span(row)[0] for row in usual)
+        self.right = max(_span(row)[1] for row in usual)
+        self.numeric = _numeric_columns(usual[1:] or usual)
+
+    def top(self, rows: dict[int, Row]) -> int:
+        """The header, if there is one: the fullest row of words above the first data. Otherwise the first data."""
+        above: list[int] = []
+        for index, row in rows.items():
+            if not (self._is_title(row) or (self._words(row) and not self._numbers(row))):
+                break
+            above.append(index)
+        else:
+            return min(rows)
+        fitting = [at for at in above if self._may_head(rows[at])]
+        if not fitting or (self._words(row) and not self._is_title(row) and self._is_title(rows[fitting[-1]])):
+            return index
+        if not self.numeric:
+            return index
+        block = [at for at in fitting if all(between in rows for between in range(at, fitting[-1]))]
+        return max(block, key=lambda at: (len(rows[at]) >= self.width, len(self._words(rows[at]))))
+
+    def _may_head(self, row: Row) -> bool:
+        if _is_comment(row):
+            return row[0][:2] in ("#", "# ") and len(row) - (row[0] == "#") == self.width > 1 and not self._numbers(row)
+        if self.spaced:
+            return self.width - 1 <= len(row) <= self.width and not any(map(is_number, row))
+        return not self._is_title(row) or (len(row) == 1 and self.width == 2 and self.left not in self.numeric)
+
+    def _is_title(self, row: Row) -> bool:
+        filled = [cell for cell in row if cell]
+        if is_number(filled[0]) or is_missing(filled[0]):
+            return False
+        if _is_comment(row) or (filled[0].endswith(":") and len(filled) <= 2 and bool(self.numeric)):
+            return True
+        if len(filled) == 1 and self.right - self.left > 1:
+            return _span(row)[0] <= self.left
+        return self.spaced and len(row) != self.width and 2 * sum(map(is_number, row)) < len(row)
+
+    def _words(self, row: Row) -> list[str]:
+        cells = (row[column] for column in self.numeric if column < len(row))
+        return [cell for cell in cells if not (is_missing(cell) or is_number(cell))]
+
+    def _numbers(self, row: Row) -> list[str]:
+        return [row[column] for column in sorted(self.numeric) if column < len(row) and is_number(row[column])]
+
+    def is_units(self, row: Row) -> bool:
+        words = self._words(row)
+        if not words or self._numbers(row) or any(re.match(r"[-+.]?\d(?!/)", word) for word in words):
+            return False
+        return len(words) > 1 or words[0][0] in "[("
+
+    def lacks_corner(self, row: Row, below: list[Row]) -> bool:
+        """R leaves out the cell above the row names."""
+        firsts = [other[0] for other in below]
+        if self.right < self.width or not below:
+            return False
+        if all(map(is_number, row)):
+            return 0 not in self.numeric or (_counts_from_zero(row) and _counts_from_zero(firsts) and len(row) > 1)
+        return not self._numbers(row) and (0 not in self.numeric or _are_labels(firsts))
+
+    def is_header(self, row: Row, below: list[Row]) -> bool:
+        if not below:
+            return not any(map(is_number, row))
+        if not self.numeric:
+            return not _is_like(row, below)
+        words, numbers = self._words(row), self._numbers(row)
+        names = [word for word in words if not re.match(r"[-+(.,]?\d", word)]
+        if not numbers:
+            return bool(names) or len(words) > 1 or any(re.fullmatch(r"\d+ ?[^\W\d]+", word) for word in words)
+        if len(names) > 1 or (names and self.left not in self.numeric and _are_labels(numbers) and len(numbers) > 1):
+            return True
+        return self._is_header_of_numbers(row, below)
+
+    def _is_header_of_numbers(self, row: Row, below: list[Row]) -> bool:
+        """Years, wavelengths and item numbers head columns too, but only beside a corner that is no number."""
+        corner, labels = row[self.left] if self.left < len(row) else "", self._numbers(row)
+        side = [other[self.left] for other in below if self.left < len(other)]
+        if re.match(r"[-+(.,]?\d", corner) or is_number(corner) or len(set(labels)) < len(labels):
+            return False
+        if len(labels) < len(self.numeric - {self.left}):
+            return False
+        if not corner:
+            counted = _counts_from_zero(labels) and all(map(str.isdigit, side)) and len(set(side)) == len(side)
+            return self.left not in self.numeric or counted or (_are_labels(labels) and _are_labels(side))
+        if _HEADING.fullmatch(corner) and not any(map(_HEADING.fullmatch, side)):
+            return len(labels) > 1 and (_rises(labels) or _rises(labels[::-1]) or all(map(str.isdigit, labels)))
+        others = [self._numbers(other) for other in below]
+        if is_missing(corner) or len(labels) < 2 or not _rises(labels):
+            return False
+        if _are_years(labels) and not any(map(_are_years, others)):
+            return True
+        if len(labels) < 3 or not _is_even(labels) or any(len(other) > 2 and _is_even(other) for other in others):
+            return False
+        if len(labels) > 5 or self.left in self.numeric or not all(cell.isdigit() for cell in others[0]):
+            return True
+        raise InputError(
+            f"The first row of {self.name}, {_excerpt(row)}, may be a header or data: say whether it has a header."
+        )
+
+
+def _numeric_columns(rows: Sequence[Row]) -> frozenset[int]:
+    columns = ([cell for cell in column if not is_missing(cell)] for column in zip_longest(*rows, fillvalue=""))
+    return frozenset(index for index, cells in enumerate(columns) if 2 * sum(map(is_number, cells)) >= len(cells) > 0)
+
+
+def _is_like(row: Row, below: list[Row]) -> bool:
+    """Whether a row of text is data: it has a cell that comes again, or is made like the next, as u17 is like u4."""
+    for cell, *others in zip_longest(row, *below, fillvalue=""):
+        pattern = re.sub(r"\d+", "0", cell)
+        if cell and (cell in others or ("0" in pattern and pattern == re.sub(r"\d+", "0", others[0]))):
+            return True
+    return False
+
+
+def _is_comment(row: Row) -> bool:
+    if not row[0].startswith(("#", "%", "//")) or is_missing(row[0]):
+        return False
+    filled = [cell for cell in row if cell]
+    return len(filled) == 1 or row[0][1:2] in (" ", "#", "%", "/") or (row[0] in "#%" and " " not in "".join(row[1:2]))
+
+
+def _span(row: Row) -> tuple[int, int]:
+    filled = [column for column, cell in enumerate(row) if cell]
+    return filled[0], filled[-1] + 1
+
+
+def _rises(cells: Row) -> bool:
+    return all(a < b for a, b in pairwise(map(rough_value, cells)))
+
+
+def _is_even(cells: Row) -> bool:
+    return len({round(b - a, 9) for a, b in pairwise(map(rough_value, cells))}) == 1
+
+
+def _are_labels(cells: Row) -> bool:
+    return all(map(str.isdigit, cells)) and _rises(cells)
+
+
+def _are_years(cells: Row) -> bool:
+    return bool(cells) and all(re.fullmatch(r"(19|20)\d\d", cell) for cell in cells)
+
+
+def _counts_from_zero(cells: Row) -> bool:
+    return list(cells) == [str(count) for count in range(len(cells))]
+
+
+def _excerpt(row: Row) -> str:
+    return quoted(" ".join(cell for cell in row[:50] if cell))
+
+
+def _skipped(side: str, rows: list[Row]) -> str:
+    if not rows:
+        return ""
+    more = f" and {len(rows) - 1} more" if len(rows) > 1 else ""
+    return f"{side} the table, the row {_excerpt(rows[0])}{more} {'are' if more else 'is'} skipped."

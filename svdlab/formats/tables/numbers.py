@@ -1,0 +1,101 @@
+"""Numbers as people and spreadsheets spell them."""
+
+import math
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from svdlab.errors import InputError
+
+MISSING = frozenset(
+    {"", "-", "--", "–", "—", "?", ".", "..", "\\n", "na", "n/a", "n.a.", "nan", "-nan", "<na>", "null", "none"}
+    | {"#n/a", "#nv", "#div/0!", "#value!", "#num!", "#ref!"}
+)
+
+_PLAIN_FORMS = str.maketrans("−–‐‑－＋．％０１２３４５６７８９\u00a0\u202f\u2009’", "-----+.%0123456789   '")
+_UNIT = re.compile(r"%$|(?:US|R)?[$€£¥￥₹₩₽元]|\b(?:USD|EUR|GBP|CHF|CNY|JPY)\b")
+_FRACTION = re.compile(r"[+-]?(?:0|[1-9]\d{0,2})/[1-9]\d{0,2}", re.ASCII)
+_BARE = re.compile(r"[+-]?\d+(?:\.\d+)?", re.ASCII)
+_THOUSAND_OR_ONE = re.compile(r"\D*[1-9]\d{0,2}[.,]\d{3}\D*")
+
+
+def _digits(point: str, group: str) -> re.Pattern[str]:
+    grouped = rf"[1-9]\d{{0,2}}(?P<group>[{group} '])(?:\d{{2,3}}(?P=group))*\d{{3}}"
+    pattern = rf"[+-]?(?:(?:(?:\d+|{grouped})(?:[{point}]\d*)?|[{point}]\d+)(?:e[+-]?\d+|d[+-]\d+)?|inf|infinity)"
+    return re.compile(pattern, re.ASCII | re.IGNORECASE)
+
+
+_DIGITS = {".": _digits(".", ","), ",": _digits(",", ".")}
+
+
+class Number(NamedTuple):
+    value: float
+    unit: str = ""
+
+
+def is_missing(cell: str) -> bool:
+    return cell.strip().lower() in MISSING
+
+
+def read_number(cell: str, decimal: str) -> Number | None:
+    """Reads 1 234,5, (1.2), 1.2-, 12%, $5 and 1/2 as well as plain numbers. None if the cell is no number."""
+    if len(cell) > 400:
+        return None
+    text = cell.translate(_PLAIN_FORMS).strip().removeprefix("'")
+    if text.startswith('="') and text.endswith('"'):
+        text = text[2:-1]
+    negative = text.startswith("(") and text.endswith(")")
+    text, unit = text[1:-1] if negative else text, ""
+    if found := _UNIT.search(text):
+        before, unit, after = text[: found.start()].strip(), found[0], text[found.end() :].strip()
+        if before.strip("+-") and after.strip("-"):
+            return None
+        text = before + after
+    if negative or text.endswith("-"):
+        text = "-" + (text if negative else text[:-1])
+    if found := _DIGITS[decimal].fullmatch(text):
+        text = text.replace(found["group"] or " ", "").replace(",", ".").lower().replace("d", "e")
+        value = float(text)
+    elif _FRACTION.fullmatch(text):
+        above, below = text.split("/")
+        value = int(above) / int(below)
+    else:
+        return None
+    return Number(value / 100 if unit == "%" else value, unit)
+
+
+def is_number(cell: str) -> bool:
+    """With either decimal mark."""
+    return bool(_BARE.fullmatch(cell) or read_number(cell, ".") or read_number(cell, ","))
+
+
+def rough_value(cell: str) -> float:
+    """With whichever decimal mark fits; NaN if neither does."""
+    return (read_number(cell, ".") or read_number(cell, ",") or Number(math.nan)).value
+
+
+def is_two_faced(cell: str) -> bool:
+    """Whether the cell is like 1,234, which is a thousand times as much under one mark as under the other."""
+    return bool(_THOUSAND_OR_ONE.fullmatch(cell))
+
+
+def decimal_mark(name: str, columns: Iterable[Iterable[str]], separator: str | None) -> str | None:
+    """The one mark of a file, by the vote of the cells that allow only one. None if no cell has a mark."""
+    votes, doubts = {".": 0.0, ",": 0.0}, []
+    for column in columns:
+        cells = [cell for cell in column if is_number(cell)]
+        marked = [cell for cell in cells if "." in cell or "," in cell]
+        for cell in marked:
+            if not is_two_faced(cell):
+                votes["." if read_number(cell, ".") else ","] += 1
+            # Semicolons go with decimal commas, so there a point among whole numbers may well mark thousands.
+            elif ("," in cell) != (separator == ";") and ("," in cell or len(marked) < len(cells)):
+                doubts.append(cell)
+            else:
+                votes["," if "," in cell else "."] += 1e-9  # custom decides only where nothing else does
+    if doubts and max(votes.values()) < 1:
+        raise InputError(
+            f"In {name}, “{doubts[0]}” may have a decimal mark or a thousands separator: "
+            "set the decimal mark to point or comma."
+        )
+    return max(votes, key=votes.__getitem__) if any(votes.values()) else None

@@ -1,0 +1,48 @@
+"""What a user may say about how a table is read."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+
+from svdlab.errors import InputError
+
+SPACES, ALIGNED, NO_SEPARATOR = " ", "  ", ""
+SEPARATORS = {
+    "comma": ",",
+    "semicolon": ";",
+    "tab": "\t",
+    "spaces": SPACES,
+    "two or more spaces": ALIGNED,
+    "bar": "|",
+    "::": "::",
+    "none": NO_SEPARATOR,
+}
+DECIMAL_MARKS = {"point": ".", "comma": ","}
+
+# From a table's column names to those of the columns that stay text.
+KeepText = Callable[[Sequence[str]], Collection[str]]
+
+
+@dataclass(frozen=True)
+class TableOptions:
+    """None leaves a choice to the reader. `skip_rows` counts the rows above the table, empty ones included."""
+
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    header: bool | None = None
+    row_names: bool | None = None
+    skip_rows: int | None = None
+    sheet: str | None = None
+    transpose: bool = False
+    text_columns: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if self.decimal not in (None, *DECIMAL_MARKS.values()):
+            raise InputError(f"The decimal mark is a point or a comma, not “{self.decimal}”.")
+        if self.separator and self.separator in '"\r\n':
+            raise InputError("A quote or a line break cannot be the separator: choose another.")
+        if (self.skip_rows or 0) < 0:
+            raise InputError(f"The rows to skip are 0 or more, not {self.skip_rows}.")
+
+
+AUTOMATIC = TableOptions()
