@@ -70,7 +70,7 @@ def _decompose(wide: Matrix, k: int, tol: float, progress: Progress) -> tuple[Ar
     if m * m * n < 100_000 or (not tol and 2 * k > m and n < 3 * m):
         return _by_lapack(wide, k)
     iterate = _lanczos_is_cheaper(wide, k, tol)
-    single = tol >= SINGLE_PRECISION_TOL and 2 * k <= m and (iterate or wide.dtype != np.float64)
+    single = tol >= SINGLE_PRECISION_TOL and 2 * k <= m and ((iterate and k >= 8) or wide.dtype != np.float64)
     for dtype in (np.float32, np.float64) if single else (np.float64,):
         scaled, scale = _scaled(wide, dtype)
         estimates, basis = _by_lanczos(scaled, k, tol, progress) if iterate else _by_gram(scaled, k)
@@ -88,7 +88,7 @@ def _decompose(wide: Matrix, k: int, tol: float, progress: Progress) -> tuple[Ar
 
 def _allowance(values: Array, tol: float, largest: float) -> Array:
     # Tighter than promised at tol=0, because vectors converge only as the root of the values' error.
-    return tol * values + (1e-5 if tol else 1e-12) * largest
+    return tol * values + (1e-5 if tol else 2e-11) * largest
 
 
 def _lanczos_is_cheaper(wide: Matrix, k: int, tol: float) -> bool:
@@ -152,7 +152,7 @@ def _by_lanczos(wide: Matrix, k: int, tol: float, progress: Progress) -> tuple[A
 def _project(wide: Matrix, basis: Array, estimates: Array, skew: float) -> tuple[Array, Array, Array]:
     """The SVD of the matrix within the span of `basis`, with vectors orthonormal to about `skew`."""
     basis = basis * _signs(basis)
-    long = (wide.T @ basis.T).T if is_sparse(wide) else basis @ wide
+    long = (wide.T.tocsr() @ basis.T).T if is_sparse(wide) else basis @ wide
     if np.finfo(basis.dtype).eps * estimates[0] ** 2 < skew * estimates[-1] ** 2:
         values = np.sqrt(np.einsum("ij,ij->i", long, long))
         long /= values[:, None]

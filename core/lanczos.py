@@ -9,6 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from svdlab.core.arrays import Array, Matrix, is_sparse
+from svdlab.core.gram import GramOperator
 from svdlab.progress import Progress
 
 # The error allowed in each of the given singular values.
@@ -17,12 +18,15 @@ Allowance = Callable[[Array], Array]
 # Share of the allowance that the estimated error may use: the estimate is low where convergence is slow.
 SAFETY = 0.4
 
+# The rank from which each block width is the fastest.
+DENSE_WIDTHS = {1: 1, 4: 2, 8: 8, 16: 16, 24: 64, 32: 160}
+SPARSE_WIDTHS = {1: 1, 4: 2, 8: 24, 16: 48, 32: 160}
+
 
 def block_width(matrix: Matrix, k: int) -> int:
     """Narrow blocks need fewer products; wide ones make each cheaper, above all on dense matrices."""
-    if is_sparse(matrix):
-        return int(np.clip(k // 4, min(k, 2), 16))
-    return 1 if k == 1 else 8 if k < 32 else 16 if k < 160 else 32
+    lowest_ranks = SPARSE_WIDTHS if is_sparse(matrix) else DENSE_WIDTHS
+    return max(width for width, lowest in lowest_ranks.items() if k >= lowest)
 
 
 def leading_eigenpairs(
@@ -30,8 +34,9 @@ def leading_eigenpairs(
 ) -> tuple[Array, Array]:
     """Roots of the k largest eigenvalues of AAᵀ outside the span of the rows `known`, and their vectors."""
     width = block_width(matrix, k)
+    gram = GramOperator(matrix, width)
     while True:
-        values, vectors = _iterate(matrix, k, width, allowance, known, progress)
+        values, vectors = _iterate(gram, k, width, allowance, known, progress)
         if width >= k or not _may_hide_copies(values, width, allowance(values)):
             return values, vectors
         width = min(3 * width, k)
@@ -39,23 +44,23 @@ def leading_eigenpairs(
 
 def _may_hide_copies(values: Array, width: int, allowed: Array) -> bool:
     """A block finds at most as many copies of a repeated value as it is wide."""
-    first, last = values[: len(values) - width + 1], values[width - 1 :]
-    spread, height, allowed = first - last, last - values[-1], allowed[width - 1 :]
-    return bool(np.any((spread <= allowed) & (spread < 0.02 * height) & (height > allowed)))
+    first, last, allowed = values[:-width], values[width - 1 : -1], allowed[width - 1 : -1]
+    spread, height = first - last, last - values[-1]
+    crowded = spread / (width - 1) < 0.01 * width * height / np.arange(len(height), 0, -1)
+    return bool(np.any(crowded & (spread <= allowed) & (height > allowed / 2)))
 
 
 def _iterate(
-    matrix: Matrix, k: int, width: int, allowance: Allowance, known: Array, progress: Progress
+    gram: GramOperator, k: int, width: int, allowance: Allowance, known: Array, progress: Progress
 ) -> tuple[Array, Array]:
-    rng, transposed = np.random.default_rng(0), matrix.T
-    side, start = matrix.shape[0], len(known)
+    rng, side, dtype, start = np.random.default_rng(0), gram.side, gram.dtype, len(known)
     capacity = min(side - start, max(4 * k + 4 * width, 24 * width))
-    rows = np.empty((start + capacity, side), matrix.dtype)
+    rows = np.empty((start + capacity, side), dtype)
     rows[:start] = known
     basis, projected = rows[start:], np.zeros((capacity, capacity))
-    block = _orthonormal(rng.standard_normal((min(width, capacity), side), matrix.dtype), known, rng)
-    watch, size, steps = _Convergence(allowance, np.finfo(matrix.dtype).eps), 0, 0
-    due, expected = 1.7 * k, (2.5 * k + 6 * width) / width
+    block = _orthonormal(rng.standard_normal((min(width, capacity), side), dtype), known, rng)
+    watch, size, steps = _Convergence(allowance, np.finfo(dtype).eps, width), 0, 0
+    due, expected = 2.0 * k, (2.5 * k + 6 * width) / width
 
     def ritz_pairs(count: int) -> tuple[Array, Array]:
         values, vectors = np.linalg.eigh(projected[:size, :size])
@@ -65,7 +70,7 @@ def _iterate(
         progress(steps, max(expected, steps + 2))
         new = slice(size, size + len(block))
         basis[new], size, steps = block, new.stop, steps + 1
-        block = np.ascontiguousarray((matrix @ (transposed @ block.T)).T)
+        block = gram(block)
         projected[new, :size] = overlap = block @ basis[:size].T
         if start + size == side:
             break
@@ -88,10 +93,10 @@ def _roots(eigenvalues: Array) -> Array:
 
 
 class _Convergence:
-    """Estimates the error that is left from how fast the Ritz values still rise."""
+    """Estimates the error that is left, in allowances, from how fast the Ritz values still rise."""
 
-    def __init__(self, allowance: Allowance, eps: float) -> None:
-        self.allowance, self.eps = allowance, eps
+    def __init__(self, allowance: Allowance, eps: float, width: int) -> None:
+        self.allowance, self.eps, self.width = allowance, eps, width
         self.values: Array | None = None
         self.step, self.pace, self.left, self.decay = 0, np.inf, np.inf, 0.0
 
@@ -102,8 +107,11 @@ class _Convergence:
             steps = step - self.step
             pace = float(np.max(np.abs(values - self.values) / allowed)) / steps
             self.decay = min((pace / self.pace) ** (1 / steps), 1 - 2 / (step + 2))
-            # The rises to come form a geometric series, which the one just seen bounds when they shrink fast.
-            self.pace, self.left = pace, pace * max(1.0, self.decay / (1 - self.decay))
+            # The rises to come form a geometric series. But a block can rest for a while below a value that it
+            # has yet to find: the longer, the narrower the block and the flatter the spectrum.
+            flat = values[len(values) // 2] - values[-1] < 3 * allowed[-1]
+            patience = (4 if flat else 1) + 32 / self.width**1.5
+            self.pace, self.left = pace, pace * max(1.0, patience * self.decay / (1 - self.decay))
         self.values, self.step = values, step
         return self.left <= SAFETY
 

@@ -1,0 +1,35 @@
+"""The Gram operator AAᵀ of a wide matrix, applied to blocks of row vectors."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+
+import numpy as np
+
+from svdlab.core.arrays import Array, Matrix, is_sparse
+
+# Multiplications below which a thread costs more than it saves.
+WORTH_A_THREAD = 1_000_000
+
+# SciPy's sparse products use one core but release the GIL. The number of parts does not follow the number of
+# cores, so that the order of the sums, and with it the result, is the same on every machine.
+PARTS = 4
+_pool = ThreadPoolExecutor(min(PARTS, os.cpu_count() or 1))
+
+
+class GramOperator:
+    def __init__(self, wide: Matrix, width: int) -> None:
+        self.side, self.dtype, self.is_sparse = wide.shape[0], wide.dtype, is_sparse(wide)
+        # By rows of the tall form, the long vectors are read and written in order and the short ones stay in cache.
+        self._tall = wide.T.tocsr() if self.is_sparse else wide.T
+        parts = [self._tall]
+        if self.is_sparse and wide.nnz * width > PARTS * WORTH_A_THREAD:
+            cuts = np.searchsorted(self._tall.indptr, np.arange(1, PARTS) * (wide.nnz / PARTS))
+            parts = [self._tall[start:stop] for start, stop in pairwise([0, *cuts, wide.shape[1]])]
+        self._parts = [(part, part.T) for part in parts]
+
+    def __call__(self, rows: Array) -> Array:
+        """rows · AAᵀ."""
+        columns = np.ascontiguousarray(rows.T) if self.is_sparse else rows.T
+        each = _pool.map if len(self._parts) > 1 else map
+        return np.ascontiguousarray(np.transpose(sum(each(lambda part: part[1] @ (part[0] @ columns), self._parts))))
