@@ -28,6 +28,7 @@ class Limits:
     characters: int = _limit("characters of text", app=50_000_000, command=2_000_000_000)
     frame_pixels: int = _limit("pixels a frame", app=13_000_000, command=52_000_000)
     frames: int = _limit("frames", app=20_000, command=1_000_000)
+    cache_bytes: int = _limit("bytes of results kept", app=700 * MB, command=0)
 
     def check(self, name: str, amount: int, subject: str) -> None:
         """Refuse `subject`, usually a file's name, if `amount` is past the limit called `name`."""

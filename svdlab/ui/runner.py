@@ -5,21 +5,23 @@ must be hashable: sources, frozen settings, and the results of earlier jobs, whi
 """
 
 import inspect
-import threading
 import time
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable
+from concurrent.futures import CancelledError
+from contextlib import nullcontext
 from dataclasses import fields, is_dataclass
-from typing import Any, ParamSpec, TypeVar
+from typing import Any, ParamSpec, TypeVar, cast
 
 import streamlit as st
-from cachetools import LRUCache
 
 from svdlab.formats.limits import APP_LIMITS
 from svdlab.formats.source import Source
 from svdlab.progress import Progress
+from svdlab.ui import host
+from svdlab.ui.line import Line
+from svdlab.ui.shelf import Key
 from svdlab.ui.shell import current_page
+from svdlab.ui.visits import SHELF, current_visitor, is_here
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -27,59 +29,8 @@ T = TypeVar("T")
 QUIET_SECONDS = 0.5
 TICK_SECONDS = 0.1
 
-
-class Line:
-    """Lets one job run at a time, first come first served: together they would be slower and take more memory."""
-
-    def __init__(self) -> None:
-        self._tickets: list[object] = []
-        self._moved = threading.Condition()
-
-    @contextmanager
-    def turn(self, waiting: Callable[[int], object]) -> Iterator[None]:
-        """`waiting(jobs ahead)` is called again and again until the turn comes, and may raise to give up."""
-        ticket = object()
-        try:
-            with self._moved:
-                self._tickets.append(ticket)
-            while ahead := self._place(ticket):
-                waiting(ahead)
-            yield
-        finally:
-            with self._moved:
-                self._tickets.remove(ticket)
-                self._moved.notify_all()
-
-    def _place(self, ticket: object) -> int:
-        with self._moved:
-            self._moved.wait_for(lambda: self._tickets[0] is ticket, TICK_SECONDS)
-            return self._tickets.index(ticket)
-
-
-class Shelf:
-    """The latest results of each job."""
-
-    def __init__(self, depth: int) -> None:
-        self._results: dict[Hashable, Any] = defaultdict(lambda: LRUCache(depth))
-        self._lock = threading.Lock()
-
-    def get(self, job: Hashable, arguments: Hashable) -> Any:
-        """The result in a tuple of one, or None."""
-        with self._lock:
-            return self._results[job].get(arguments)
-
-    def put(self, job: Hashable, arguments: Hashable, result: object) -> None:
-        with self._lock:
-            self._results[job][arguments] = (result,)
-
-    def holds(self, value: object) -> bool:
-        with self._lock:
-            return any(value is result for results in self._results.values() for (result,) in list(results.values()))
-
-
 # Samples have a line of their own, so that nobody's long upload holds up a newcomer's first view.
 _SAMPLE_LINE, _UPLOAD_LINE = Line(), Line()
-_SAMPLE_SHELF = Shelf(depth=24)
 
 
 def run(label: str, job: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
@@ -93,43 +44,47 @@ def run_now(label: str, job: Callable[P, T], /, *args: P.args, **kwargs: P.kwarg
 
 
 def deferred(job: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Callable[[], T]:
-    """A job for a download button, which calls it on a click and outside the page, so without cache or progress."""
+    """A job for a download button, which calls it on a click and outside the page, so without cache or bar."""
+    visitor = current_visitor()
+
+    def go_on(*_: float) -> None:
+        if not is_here(visitor):
+            raise CancelledError
 
     def call() -> T:
-        with (_SAMPLE_LINE if _is_public((*args, *kwargs.values())) else _UPLOAD_LINE).turn(lambda ahead: None):
-            return job(*args, **kwargs, **_declared(job, limits=APP_LIMITS))
+        with (_SAMPLE_LINE if _is_public((*args, *kwargs.values())) else _UPLOAD_LINE).turn(go_on):
+            return job(*args, **kwargs, **_declared(job, limits=APP_LIMITS, progress=go_on))
 
     return call
 
 
 def forget_results() -> None:
     """Free what this visitor computed on this page."""
-    _visitor_shelves().pop(current_page().name, None)
+    owner = current_visitor(), current_page().name
+    SHELF.drop(lambda key: (key.visitor, key.page) == owner)
 
 
 def _run(label: str, job: Callable[..., T], args: tuple[Any, ...], kwargs: dict[str, Any], queued: bool) -> T:
     status = st.empty()  # also on a hit, so that what follows keeps its place and is not drawn anew
     public = _is_public((*args, *kwargs.values()))
-    shelf = _SAMPLE_SHELF if public else _visitor_shelves()[current_page().name]
-    line, arguments = _SAMPLE_LINE if public else _UPLOAD_LINE, (args, tuple(kwargs.items()))
-    result: T
-    if found := shelf.get(job, arguments):
-        (result,) = found
-        return result
+    key = Key(None if public else current_visitor(), current_page().name, job, (args, tuple(kwargs.items())))
+    if kept := SHELF.get(key):
+        return cast(T, kept.result)
 
     def waiting(ahead: int) -> None:
         status.info(f"Waiting for a turn: {ahead} {'job is' if ahead == 1 else 'jobs are'} ahead of yours.")
 
     try:
-        with line.turn(waiting) if queued else nullcontext():
-            if found := shelf.get(job, arguments):  # another visitor was computing the same sample
-                (result,) = found
-                return result
-            with status.container(), st.spinner(label):
-                result = job(*args, **kwargs, **_declared(job, limits=APP_LIMITS, progress=_progress_bar()))
-                shelf.put(job, arguments, result)
-            return result
+        with (_SAMPLE_LINE if public else _UPLOAD_LINE).turn(waiting) if queued else nullcontext():
+            # Whoever was ahead may have computed the same sample.
+            if not (kept := SHELF.get(key)):
+                with status.container(), st.spinner(label):
+                    offered = _declared(job, limits=APP_LIMITS, progress=_progress_bar())
+                    kept = SHELF.put(key, job(*args, **kwargs, **offered))
+            return cast(T, kept.result)
     finally:
+        if queued and not public:
+            host.tidy_soon()
         status.empty()
 
 
@@ -163,10 +118,4 @@ def _is_public(value: object) -> bool:
         return all(map(_is_public, value))
     if is_dataclass(value) and type(value).__hash__ is not object.__hash__:
         return all(_is_public(getattr(value, field.name)) for field in fields(value))
-    return isinstance(value, str | int | float | None) or _SAMPLE_SHELF.holds(value)
-
-
-@st.cache_resource(scope="session", show_spinner=False)
-def _visitor_shelves() -> dict[str, Shelf]:
-    """By page. Streamlit drops them when the visitor's tab closes."""
-    return defaultdict(lambda: Shelf(depth=3))
+    return isinstance(value, str | int | float | None) or SHELF.is_shared(value)

@@ -9,13 +9,17 @@ from pathlib import Path
 import streamlit as st
 
 from svdlab.errors import InputError, LimitError
+from svdlab.ui import host
 from svdlab.ui.catalogue import HOME, JOBS, Entry
 from svdlab.ui.text import literal
+from svdlab.ui.visits import current_visitor
 
 _inside = ContextVar("inside the shell", default=False)
 
 
 def run() -> None:
+    host.fit_in()
+    current_visitor()  # from here on, their leaving is noticed
     st.set_page_config(layout="wide", page_icon="🧮")  # a Material icon would be fetched from Google
     pages = {entry: page_of(entry) for entry in (HOME, *built_jobs())}
     page = st.navigation(list(pages.values()), position="top")
