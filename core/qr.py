@@ -28,7 +28,7 @@ class PivotedQr:
     def spectral_error(self, rank: int) -> float:
         """‖A − Q_k R_k‖₂, which is the norm of the rows of R that are left out. Needs all of R."""
         rest = self.r[rank:, self.pivots[rank:]]
-        return float(svd(rest, 1, tol=1e-6).s[0]) if rest.size else 0.0
+        return float(svd(rest, 1).s[0]) if rest.size else 0.0
 
 
 def pivoted_qr(matrix: Matrix, k: int | None = None) -> PivotedQr:

@@ -1,0 +1,147 @@
+"""Decompose a matrix, measure it, and set its SVD against pivoted QR."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from svdlab.core.arrays import Array, dense, is_sparse
+from svdlab.core.engine import Svd, svd
+from svdlab.core.ranks import RankRule, Spectrum
+from svdlab.errors import LimitError
+from svdlab.formats.limits import COMMAND_LIMITS, Limits
+from svdlab.formats.tables import NamedMatrix, Table
+from svdlab.formats.tables.factors import write_factors, write_matrix
+from svdlab.progress import Progress, silent
+
+# m · n · min(m, n) at which a whole decomposition takes a second or two.
+QUICK_WORK = 2e9
+FIRST_VALUES = 30
+COMPARED_RANKS = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Decomposition:
+    matrix: NamedMatrix
+    factors: Svd
+    spectrum: Spectrum
+
+    @property
+    def condition_number(self) -> float | None:
+        """σ₁/σ_min: infinite if the matrix lacks full rank, and None while not all values are known."""
+        spectrum = self.spectrum
+        if spectrum.numerical_rank < len(spectrum.values):
+            return np.inf
+        return float(spectrum.values[0] / spectrum.values[-1]) if spectrum.complete else None
+
+    @property
+    def matrix_rank(self) -> int | None:
+        """None while all the known values are above zero and more remain."""
+        return None if self.condition_number is None else self.spectrum.numerical_rank
+
+    @cached_property
+    def norms(self) -> dict[str, float]:
+        sizes, values = abs(self.matrix.values), self.spectrum.values
+        return {
+            "spectral": float(values[0]),
+            "frobenius": self.spectrum.norm,
+            **({} if self.matrix_rank is None else {"nuclear": float(values.sum())}),
+            "one": float(sizes.sum(axis=0).max()),
+            "infinity": float(sizes.sum(axis=1).max()),
+        }
+
+    @cached_property
+    def is_bitmap(self) -> bool:
+        values = self.matrix.values
+        return not is_sparse(values) and values.size <= 1_000_000 and bool(np.isin(values, (0, 1)).all())
+
+    def part(self, rank: int, rows: Array, columns: Array) -> tuple[Array, Array]:
+        """These rows and columns of the matrix and of its approximation."""
+        u, s, vt = self.factors.u[rows, :rank], self.factors.s[:rank], self.factors.vt[:rank, columns]
+        return dense(self.matrix.values[np.ix_(rows, columns)]), Svd(u, s, vt).product()
+
+
+@dataclass(frozen=True, eq=False)
+class Comparison:
+    """Relative errors at `ranks`, by norm and then by method."""
+
+    ranks: Array
+    errors: dict[str, dict[str, Array]]
+
+
+def open_matrix(table: Table) -> NamedMatrix:
+    return table.matrix()
+
+
+def is_quick(matrix: NamedMatrix) -> bool:
+    """Whether all the singular values, or a pivoted QR, come soon enough to compute unasked."""
+    m, n = matrix.values.shape
+    return bool(m * n * min(m, n) <= QUICK_WORK and (not is_sparse(matrix.values) or m * n <= 5_000_000))
+
+
+def first_ceiling(matrix: NamedMatrix) -> int:
+    most: int = min(matrix.values.shape)
+    return most if is_quick(matrix) else min(FIRST_VALUES, most, max(10_000_000 // sum(matrix.values.shape), 1))
+
+
+def decompose(
+    matrix: NamedMatrix, ceiling: int, *, limits: Limits = COMMAND_LIMITS, progress: Progress = silent
+) -> Decomposition:
+    """The `ceiling` largest singular values with their vectors."""
+    m, n = matrix.values.shape
+    if ceiling > (most := highest_rank((m, n), limits)):
+        raise LimitError(
+            f"{ceiling:,} singular values of a {m:,} × {n:,} matrix take too much memory: "
+            f"ask for a rank of {most:,} or less, or raise SVDLAB_MAX_CELLS."
+        )
+    factors = svd(matrix.values, ceiling, progress=progress)
+    return Decomposition(matrix, factors, Spectrum.of(matrix.values, factors.s))
+
+
+def highest_rank(shape: tuple[int, int], limits: Limits) -> int:
+    """The highest rank whose factors fit the limit on cells."""
+    return min(max(limits.cells // sum(shape), 1), *shape)
+
+
+def reach(
+    rule: RankRule, first: Decomposition | None, matrix: NamedMatrix, up_to: Callable[[int], Decomposition]
+) -> tuple[Decomposition, int]:
+    """Ask `up_to` for more and more values until they settle the rule."""
+    found = first
+    while found is None or not (rank := rule.rank(found.spectrum)):
+        found = up_to(rule.next_ceiling(len(found.factors.s) if found else 0, min(matrix.values.shape)))
+    return found, rank
+
+
+def compare_with_qr(decomposition: Decomposition, *, progress: Progress = silent) -> Comparison:
+    """At every rank of a small matrix, and at ranks spread over the range of a larger one. Needs all values."""
+    from svdlab.core.qr import pivoted_qr
+
+    spectrum = decomposition.spectrum
+    qr, most, largest = pivoted_qr(decomposition.matrix.values), len(spectrum.values), spectrum.values[0] or 1
+    spread = np.geomspace(1, most, COMPARED_RANKS).round().astype(int)
+    ranks = np.arange(1, most + 1) if most <= 2 * COMPARED_RANKS else np.unique(spread)
+    spectral = []
+    for rank in ranks:
+        progress(len(spectral), len(ranks))
+        spectral.append(qr.spectral_error(rank) / largest)
+    return Comparison(
+        ranks,
+        {
+            "Frobenius": {"SVD": spectrum.errors[ranks - 1], "Pivoted QR": qr.errors[ranks - 1]},
+            "spectral": {"SVD": np.append(spectrum.values, 0)[ranks] / largest, "Pivoted QR": np.array(spectral)},
+        },
+    )
+
+
+def factors_file(decomposition: Decomposition, rank: int, suffix: str) -> bytes:
+    return write_factors(decomposition.factors.truncated(rank), decomposition.matrix, suffix)
+
+
+def approximation_file(
+    decomposition: Decomposition, rank: int, suffix: str, *, limits: Limits = COMMAND_LIMITS
+) -> bytes:
+    m, n = decomposition.spectrum.shape
+    limits.check("cells", m * n, "The approximation")
+    return write_matrix(replace(decomposition.matrix, values=decomposition.factors.truncated(rank).product()), suffix)
