@@ -1,13 +1,13 @@
 """What the jobs on pictures share: opening, comparing and saving."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from svdlab.core import fidelity
+from svdlab.core import fidelity, layers
 from svdlab.core.arrays import Array
 from svdlab.formats import svdz
-from svdlab.formats.images import Picture, read_image, shrunk
+from svdlab.formats.images import Picture, encode_image, read_image, shrunk
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.source import Source
 from svdlab.progress import Progress, silent
@@ -18,6 +18,10 @@ PREVIEW_SIDE = 1100
 def open_picture(source: Source, *, limits: Limits = COMMAND_LIMITS, progress: Progress = silent) -> Picture:
     """An image file or a .svdz."""
     return svdz.read_svdz(source, limits, progress) if svdz.is_svdz(source) else read_image(source, limits)
+
+
+def in_grey(picture: Picture) -> Picture:
+    return replace(picture, pixels=layers.grey(picture.pixels))
 
 
 def preview(picture: Picture) -> Picture:
@@ -43,3 +47,8 @@ def error_map(original: Picture, result: Picture) -> ErrorMap:
     small = shrunk(errors, PREVIEW_SIDE)
     white = max(int(np.percentile(small, 99.5)), 1)
     return ErrorMap((small * (255 / white)).clip(0, 255).astype(np.uint8), white)
+
+
+def check_writable(suffix: str) -> None:
+    """Refuse an ending before the work rather than after it."""
+    encode_image(Picture(np.zeros((1, 1, 1), np.uint8)), suffix)

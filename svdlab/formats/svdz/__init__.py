@@ -10,7 +10,7 @@ from svdlab.errors import InputError
 from svdlab.formats.images import Picture
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.source import Source
-from svdlab.formats.svdz import factors
+from svdlab.formats.svdz import factors, patches
 from svdlab.formats.svdz.streams import inflate
 from svdlab.progress import Progress, silent
 
@@ -25,9 +25,10 @@ CHECKSUM = struct.Struct("<I")
 
 class Method(IntEnum):
     RANK_K = 1
+    PATCHES = 2
 
 
-DECODERS = {Method.RANK_K: factors.decode}
+DECODERS = {Method.RANK_K: factors.decode, Method.PATCHES: patches.decode}
 
 
 def pack(method: Method, picture: Picture, payload: bytes) -> bytes:

@@ -20,9 +20,13 @@ def size_headline(picture: Picture) -> Headline:
     return Headline("Picture", text.size(picture.width, picture.height), "Width × height, in pixels.")
 
 
-def psnr_headline(decibels: float) -> Headline:
+def decibels(psnr: float) -> str:
+    return f"{psnr:.1f} dB" if np.isfinite(psnr) else "exact"
+
+
+def psnr_headline(psnr: float) -> Headline:
     meaning = "Peak signal-to-noise ratio, at full resolution. 30 dB looks fair, and 40 dB like the original."
-    return Headline("PSNR", f"{decibels:.1f} dB" if np.isfinite(decibels) else "exact", meaning)
+    return Headline("PSNR", decibels(psnr), meaning)
 
 
 def bytes_headline(size: int, source: Source) -> Headline:
@@ -30,6 +34,16 @@ def bytes_headline(size: int, source: Source) -> Headline:
         f"The real size of the .svdz download, and its share of the original file's {text.file_size(source.size)}."
     )
     return Headline("File", f"{text.file_size(size)} ({size / source.size:.0%})", meaning)
+
+
+def bits_headline(picture: Picture, size: int) -> Headline:
+    bits = 8 * size / (picture.width * picture.height)
+    return Headline("Bits a pixel", f"{bits:.3g}", "A colour picture takes 24 before compression.")
+
+
+def wipe(compared: Mapping[str, Picture]) -> None:
+    previews = {label: run_now("Making the preview", job.preview, picture) for label, picture in compared.items()}
+    pictures.wipe({label: preview.with_alpha() for label, preview in previews.items()})
 
 
 def crop(compared: Mapping[str, Picture]) -> None:
@@ -61,11 +75,10 @@ def image_downloads(picture: Picture, stem: str) -> None:
 
 def opened_svdz(picture: Picture, source: Source) -> None:
     """A .svdz holds no original to compare with, so it is only shown and converted."""
-    bits = f"{8 * source.size / (picture.width * picture.height):.3g}"
     layout.headlines(
         size_headline(picture),
         Headline("File", text.file_size(source.size), "The size of this .svdz."),
-        Headline("Bits a pixel", bits, "A colour picture takes 24 before compression."),
+        bits_headline(picture, source.size),
     )
     pictures.fitted(run_now("Making the preview", job.preview, picture).with_alpha())
     with layout.downloads():

@@ -1,0 +1,61 @@
+"""Independent pieces of array work on several cores."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
+from typing import TypeVar
+
+import numpy  # noqa: F401  (loads the BLAS that the controller is to find)
+from threadpoolctl import ThreadpoolController
+
+from svdlab.progress import Progress, silent
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+WORKERS = min(os.cpu_count() or 1, 4)  # each holds a piece in memory, and more would mostly wait for the interpreter
+
+
+class _SingleThreadedBlas:
+    """BLAS's own threads fight ours, and made denoising three times as slow. The setting belongs to the whole
+    process, so the first user to come lowers it and the last to go puts it back.
+    """
+
+    def __init__(self) -> None:
+        self._libraries, self._undo = ThreadpoolController(), ExitStack()
+        self._lock, self._users = threading.Lock(), 0
+
+    @contextmanager
+    def held(self) -> Iterator[None]:
+        with self._lock:
+            if not self._users:
+                self._undo.enter_context(self._libraries.limit(limits=1, user_api="blas"))
+            self._users += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._users -= 1
+                if not self._users:
+                    self._undo.close()
+
+
+_blas = _SingleThreadedBlas()
+
+
+def in_parallel(work: Callable[[T], R], pieces: Sequence[T], progress: Progress = silent) -> list[R]:
+    """The results in order. Progress is reported from the caller's thread, so that it can cancel what is left."""
+    progress(0, len(pieces))
+    with _blas.held():
+        if len(pieces) == 1:
+            return [work(pieces[0])]
+        pool, results = ThreadPoolExecutor(WORKERS), []
+        try:
+            for result in pool.map(work, pieces):
+                results.append(result)
+                progress(len(results), len(pieces))
+        finally:
+            pool.shutdown(cancel_futures=True)
+        return results
