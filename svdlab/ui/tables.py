@@ -7,7 +7,7 @@ import streamlit as st
 
 from svdlab.errors import InputError
 from svdlab.formats.source import Source
-from svdlab.formats.tables import Table, TableOptions, file_kind, read_table, sheet_names
+from svdlab.formats.tables import AUTOMATIC, Table, TableOptions, file_kind, read_table, sheet_names
 from svdlab.formats.tables.options import DECIMAL_MARKS, SEPARATORS, KeepText
 from svdlab.ui import layout
 from svdlab.ui.runner import run
@@ -71,14 +71,13 @@ def open_table(
 def _box(source: Source, key: str, options: TableOptions, table: Table | None) -> None:
     kind = file_kind(source)
     title = f"{literal(source.name)}: {_summary(table, kind) if table else 'how to read it'}"
-    changed = any(st.session_state.get(f"{key}_{part}") is not None for part in ("encoding", "separator", "decimal"))
-    with st.expander(title, table is None or bool(table.faults) or changed, icon=":material/table:"):
+    # The box is drawn anew whenever its title changes, so it must stay open while the visitor is making changes.
+    changed = replace(options, sheet=None, row_names=None) != AUTOMATIC or st.session_state.get(f"{key}_row_names")
+    with st.expander(title, table is None or bool(table.faults or changed), icon=":material/table:"):
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            _controls(kind, key, _as_in_file(table.how) if table else TableOptions())
-        if table and (suspects := [*options.text_columns, *table.faults]):
+            _controls(kind, key, _as_in_file(table.how) if table else AUTOMATIC)
+        if suspects := [*options.text_columns, *(table.faults if table else ())]:
             st.multiselect("Read as text", suspects, key=f"{key}_text_columns", persist_state="session")
-        elif options.text_columns:
-            st.multiselect("Read as text", options.text_columns, key=f"{key}_text_columns", persist_state="session")
         if table:
             corner = table.corner(PREVIEW_ROWS, PREVIEW_COLUMNS)
             # A categorical column would send all its categories to the browser.

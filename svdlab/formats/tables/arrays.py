@@ -2,6 +2,7 @@
 
 import io
 import math
+import re
 import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -18,10 +19,12 @@ from svdlab.formats.bundles import check_zip
 from svdlab.formats.limits import Limits
 from svdlab.formats.source import Source
 from svdlab.formats.tables.options import TableOptions
-from svdlab.formats.tables.table import Table, chosen_sheet, frame_of
+from svdlab.formats.tables.table import Table, chosen_sheet, frame_of, quoted
 
 KINDS = {"npy": "a NumPy array", "npz": "NumPy arrays", "mat": "a MATLAB file", "mtx": "a Matrix Market file"}
 MATLAB_NUMBERS = ("double", "single", "logical", "sparse", "int", "uint")
+
+_NO_MARKET_NUMBER = rb"(?i)(?<!\S)(?![-+.\de]+(?!\S)|[-+]?(?:nan|inf))\S+"
 
 
 class Stored(NamedTuple):
@@ -75,7 +78,7 @@ def _opened(source: Source, kind: str, limits: Limits) -> Iterator[dict[str, Sto
     with source.parsing(KINDS[kind]), source.open() as file:
         if kind == "npz":
             check_zip(source, limits)
-        yield {"npy": _npy, "npz": _npz, "mat": _mat, "mtx": _market}[kind](file)
+        yield {"npy": _npy, "npz": _npz, "mat": _mat, "mtx": partial(_market, source.name)}[kind](file)
 
 
 def _npy(file: IO[bytes]) -> dict[str, Stored]:
@@ -96,8 +99,13 @@ def _npz(file: IO[bytes]) -> dict[str, Stored]:
     return {"": Stored(shape, lambda: sparse.load_npz(_rewound(file)), entries)}
 
 
-def _market(file: IO[bytes]) -> dict[str, Stored]:
-    data = file.read()
+def _market(name: str, file: IO[bytes]) -> dict[str, Stored]:
+    """SciPy reads a number up to the first sign that it does not expect, and silently drops the rest."""
+    data = re.sub(rb"(?i)\A([^\n]*) integer ", rb"\1 real ", file.read())
+    body = data[max(data.rfind(b"\n%"), 0) + 1 :].partition(b"\n")[2]
+    if body.translate(None, b"0123456789+-.eE \t\r\n") and (bad := re.search(_NO_MARKET_NUMBER, body)):
+        cell = quoted(bad[0].decode(errors="replace"))
+        raise InputError(f"In {name}, {cell} is not a number as Matrix Market writes them: mend it, as in 1.5e3.")
     rows, columns, entries, layout, *_ = scipy.io.mminfo(io.BytesIO(data))
     load = partial(scipy.io.mmread, io.BytesIO(data), spmatrix=False)
     return {"": Stored((rows, columns), load, entries if layout == "coordinate" else None)}

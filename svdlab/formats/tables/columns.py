@@ -1,6 +1,5 @@
 """From the cells below the header to a table: which columns are numbers, which cells are bad, and the row names."""
 
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
@@ -9,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from svdlab.errors import InputError
+from svdlab.formats.tables.endings import totals_rows
 from svdlab.formats.tables.layout import Layout
 from svdlab.formats.tables.numbers import (
     Number,
@@ -17,7 +17,6 @@ from svdlab.formats.tables.numbers import (
     is_number,
     is_two_faced,
     read_number,
-    rough_value,
 )
 from svdlab.formats.tables.options import KeepText, TableOptions
 from svdlab.formats.tables.table import Table, listed, place, quoted
@@ -25,10 +24,6 @@ from svdlab.formats.tables.table import Table, listed, place, quoted
 Column: TypeAlias = "pd.Series[Any]"
 
 SAMPLE_CELLS = 500
-_TOTAL = re.compile(
-    r"((grand|overall|column) )?(totals?|totale|totaal|sum|summe|gesamt|insgesamt|all|mean|average|合计|总计)\b.{0,20}",
-    re.IGNORECASE,
-)
 
 
 def kept_as_text(name: str, layout: Layout, options: TableOptions, keep_text: KeepText | None) -> frozenset[int]:
@@ -51,8 +46,9 @@ def assemble(
     if body.empty:
         raise InputError(f"{name} has no rows of data: check the file, and whether it has a header.")
     notes = layout.notes
-    if (total := _totals_row(body)) is not None:
-        body, notes = body.drop(index=total), (*notes, f"Row {total} sums up the others, and is skipped.")
+    if totals := totals_rows(body):
+        body = body.drop(index=totals)
+        notes += tuple(f"Row {row} sums up the others, and is skipped." for row in totals)
 
     first = body.columns[0]
     text = {*kept, *([first] if layout.row_names else [])}
@@ -101,28 +97,6 @@ def _without_empties(body: pd.DataFrame, layout: Layout) -> pd.DataFrame:
         body = body.dropna(how="all")
     suspects = body.columns[body.iloc[:1].isna().all()].difference(list(layout.named))
     return body.drop(columns=[column for column in suspects if body[column].isna().all()])
-
-
-def _totals_row(body: pd.DataFrame) -> int | None:
-    """The last or the first row, if it is labelled as a total or not at all, and its figures bear that out."""
-    for end in (-1, 0) if len(body) > 2 else ():
-        cells = body.iloc[end]
-        labels = [cell.strip() for cell in cells if isinstance(cell, str) and not is_number(cell)]
-        labelled = bool(labels and _TOTAL.fullmatch(labels[0]))
-        if labelled or (end and not labels and pd.isna(cells.iloc[0]) and body.dtypes.iloc[0].kind not in "iuf"):
-            agree = []
-            for column, cell in cells.dropna().iloc[:20].items():
-                if value := _rough(cell):
-                    others = body[column].drop(index=body.index[end]).dropna().astype(object).map(_rough)
-                    sums = [others.sum(), others.mean()] if labelled else [others.sum()]
-                    agree += [np.isclose(value, sums, rtol=5e-3 if labelled else 1e-9).any()] * (value == value)
-            if agree and (2 * sum(agree) >= len(agree) if labelled else all(agree)):
-                return int(body.index[end])
-    return None
-
-
-def _rough(cell: object) -> float:
-    return float(cell) if isinstance(cell, int | float | np.number) else rough_value(str(cell))
 
 
 def _sample(column: Column) -> list[object]:

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from svdlab.errors import InputError
 from svdlab.formats.tables.numbers import is_number
@@ -53,6 +54,12 @@ class Dialect:
         )
 
 
+def widest_row(text: str, dialect: Dialect) -> int:
+    """At most this many cells are in any of the first rows of a prepared text."""
+    lines = islice(_LINE.finditer(text), 300)
+    return max((text.count(dialect.delimiter, *line.span()) + 1 for line in lines), default=0)
+
+
 def find_dialect(name: str, text: str, options: TableOptions) -> Dialect:
     sample = _sample(text, options.skip_rows or 0)
     lines = [line.strip(" \r") for line in _QUOTED.sub("x", sample).split("\n") if line.strip()]
@@ -96,11 +103,13 @@ def _sample(text: str, skip: int) -> str:
 def _separators(lines: list[str]) -> list[str]:
     """Those that most lines have. A comma is none where it is the decimal mark between other separators."""
     found = [mark for mark in "\t;|," if _mostly([mark in line for line in lines])]
+    if not found and len(lines) > 1:  # a short table with many notes below it
+        found = [mark for mark in "\t;," if lines[0].count(mark) == lines[1].count(mark) > 0]
     if "\t" in found and _mostly([bool(re.search(r"\d +[-\d]", line)) and _are_numbers(line) for line in lines]):
         return [] if _mostly([not re.search(r"\d \d{3}\b", line) for line in lines]) else ["\t"]
     for mark in found if "," in found else ():
         cells = [line.split(mark if mark != "," else None) for line in lines]
-        marked = [[is_number(cell) for cell in row if "," in cell] for row in cells if len(row) > 1]
+        marked = [[_is_comma_number(cell) for cell in row if "," in cell] for row in cells if len(row) > 1]
         if mark != "," and _mostly([any(row) for row in marked if row]):
             return [mark]
         spaced = [_are_numbers(line) and " " in line for line in lines]
@@ -120,7 +129,7 @@ def _by_spaces(lines: list[str]) -> str:
         return SPACES if has_numbers or (is_even and len(rows[0]) == 2) else NO_SEPARATOR
     if not _mostly([len(row) > 1 for row in rows[1:] or rows]):
         return NO_SEPARATOR
-    wide = [_GAP.split(line) for line in data[1:] or data]
+    wide = [_GAP.split(line) for line in (data[1:] if len(data) > 2 else data)]
     spaced = [cell for row in wide for cell in row if " " in cell]
     are_names = all(cell[0].isalpha() and not re.search(r" -?\d*[.,]\d+$", cell) for cell in spaced)
     return ALIGNED if spaced and are_names and len({len(row) for row in wide}) == 1 < len(wide[0]) else SPACES
@@ -141,7 +150,11 @@ def _has_stray_quote(sample: str) -> bool:
 
 
 def _are_numbers(line: str) -> bool:
-    return all(is_number(cell) and not cell.endswith(",") and not cell.startswith(",") for cell in line.split()[:50])
+    return all(_is_comma_number(cell) if "," in cell else is_number(cell) for cell in line.split()[:50])
+
+
+def _is_comma_number(cell: str) -> bool:
+    return bool(re.search(r"\d,\d", cell)) and is_number(cell)
 
 
 def _mostly(truths: list[bool]) -> bool:

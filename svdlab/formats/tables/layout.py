@@ -1,10 +1,10 @@
-"""Finds the table in a grid of cells, from its first and last rows: titles, the header, row names, footnotes."""
+"""Finds the table in a grid of cells, from its first rows: titles, the header and the row names."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise, zip_longest
+from itertools import pairwise, takewhile, zip_longest
 
 from svdlab.errors import InputError
 from svdlab.formats.tables.numbers import is_missing, is_number, rough_value
@@ -13,15 +13,9 @@ from svdlab.formats.tables.table import distinct_names, quoted
 
 Row = Sequence[str]
 
-FOOTNOTE_ROWS = 30
-
 _HEADING = re.compile(
     r"(.*[ _])?(id|names?|labels?|index|samples?|country|region|year|date|time|terms?|words?|genes?|users?|items?)"
     r"|(user|item|movie)id|.*\\.*",
-    re.IGNORECASE,
-)
-_REMARK = re.compile(
-    r"[*†©]|#\s|(sources?|notes?|quelle|generated|exported|end of)\b|注|来源|数据来源|.*(:\s|：)|\(?\d+ rows",
     re.IGNORECASE,
 )
 
@@ -55,8 +49,8 @@ def first_rows(rows: Iterable[Row], skip: int | None) -> list[Row]:
     for row in rows:
         head.append([cell.strip() for cell in row])
         if len(head) > (skip or 0) and any(head[-1]):
-            filled, cells = filled + 1, cells + len(row)
-            if filled >= 200 or (filled >= 12 and cells > 10_000):
+            filled, cells = filled + 1, cells + len(row) - head[-1].count("")
+            if filled >= 200 or (filled >= 10 and cells > 4_000):
                 break
     return head
 
@@ -69,9 +63,11 @@ def find_layout(name: str, head: Sequence[Row], options: TableOptions) -> Layout
     grid = _Grid(name, list(rows.values()), options.separator in (SPACES, ALIGNED))
     top = min(rows) if options.skip_rows is not None else grid.top(rows)
     first, below = list(rows[top]), [row for index, row in rows.items() if index > top]
-    notes = [_skipped("Above", [row for index, row in rows.items() if index < top])]
+    notes = [skipped("Above", [row for index, row in rows.items() if index < top])]
 
-    if first[0].startswith("# ") or (first[0] == "#" and len(first) > grid.width):  # as numpy.savetxt writes it
+    if first[0].startswith("# ") or (
+        first[0] == "#" and grid.spaced and len(first) > grid.width
+    ):  # as numpy.savetxt writes it
         first = first[1:] if first[0] == "#" else [first[0][2:], *first[1:]]
     short = len(first) == grid.width - 1 and options.header is not False and grid.lacks_corner(first, below)
     first = ["", *first] if short else first
@@ -100,29 +96,6 @@ def find_layout(name: str, head: Sequence[Row], options: TableOptions) -> Layout
     return Layout(top, body, left, names, named, numeric, row_names, tuple(filter(None, notes)))
 
 
-def footnotes(last_rows: Sequence[Row], layout: Layout) -> tuple[int, tuple[str, ...]]:
-    """How many of the last rows lie below the table, and a note on them."""
-    count, width = 0, len(layout.names) - layout.left
-    for taken, row in enumerate(reversed(last_rows), 1):
-        filled = [cell for cell in row if cell]
-        has_numbers = any(is_number(row[column]) for column in layout.numeric if column < len(row))
-        if not filled:
-            count = taken
-        elif is_number(filled[0]) or is_missing(filled[0]) or (has_numbers and len(row) == len(layout.names) > 1):
-            if not (layout.left in layout.numeric and re.match(r"#|.*:$", filled[0]) and not is_missing(filled[0])):
-                break
-            count = taken
-        elif not layout.numeric and len(filled) >= width:
-            break
-        elif (_REMARK.match(" ".join(filled)) and (len(filled) < width or len(row) != width or width == 1)) or (
-            len(filled) == 1 < width and " " in filled[0] and (len(row) == 1 or layout.left in layout.numeric)
-        ):
-            count = taken
-    # Other words are a footnote only where an empty row sets them apart.
-    note = _skipped("Below", [row for row in last_rows[len(last_rows) - count :] if any(row)])
-    return count, (note,) if note else ()
-
-
 class _Grid:
     """The shape that most rows have, and what a row is when set against it."""
 
@@ -140,27 +113,38 @@ class _Grid:
 
     def top(self, rows: dict[int, Row]) -> int:
         """The header, if there is one: the fullest row of words above the first data. Otherwise the first data."""
-        above: list[int] = []
-        for index, row in rows.items():
-            if not (self._is_title(row) or (self._words(row) and not self._numbers(row))):
-                break
-            above.append(index)
-        else:
+        above = list(takewhile(lambda at: self._may_be_preamble(rows[at]), rows))
+        if len(above) == len(rows):
             return min(rows)
-        fitting = [at for at in above if self._may_head(rows[at])]
-        if not fitting or (self._words(row) and not self._is_title(row) and self._is_title(rows[fitting[-1]])):
-            return index
-        if not self.numeric:
-            return index
+        fitting = [at for at in above if self._may_head(rows[at], at + 1 in rows)]
+        if not (fitting and self.numeric):
+            titles = {at for at in above if self._is_title(rows[at]) or self._is_apart(rows, at)}
+            return min(rows.keys() - titles)
         block = [at for at in fitting if all(between in rows for between in range(at, fitting[-1]))]
         return max(block, key=lambda at: (len(rows[at]) >= self.width, len(self._words(rows[at]))))
 
-    def _may_head(self, row: Row) -> bool:
+    def _may_be_preamble(self, row: Row) -> bool:
+        is_setting = _span(row)[1] < self.right and not is_number(row[_span(row)[0]])  # such as “Runs, 3”
+        return self._is_title(row) or (bool(self.numeric) and is_setting) or self._is_wordy(row)
+
+    def _is_wordy(self, row: Row) -> bool:
+        return bool(self._words(row)) and not self._numbers(row)
+
+    def _is_apart(self, rows: dict[int, Row], at: int) -> bool:
+        """Whether the row is words that do not fit the table, with an empty row below them."""
+        return at + 1 not in rows and at < max(rows) and len(rows[at]) < self.right and self._is_wordy(rows[at])
+
+    def _may_head(self, row: Row, touches_next: bool) -> bool:
         if _is_comment(row):
-            return row[0][:2] in ("#", "# ") and len(row) - (row[0] == "#") == self.width > 1 and not self._numbers(row)
+            cells = len(row) - (row[0] == "#" and self.spaced)
+            return row[0][:2] in ("#", "# ") and cells == self.width > 1 and not self._numbers(row)
+        if len(row) < self.right and not touches_next:
+            return False
         if self.spaced:
             return self.width - 1 <= len(row) <= self.width and not any(map(is_number, row))
-        return not self._is_title(row) or (len(row) == 1 and self.width == 2 and self.left not in self.numeric)
+        if len(row) == 1 and self.width == 2 and self.left not in self.numeric:
+            return True
+        return self._is_wordy(row) and not self._is_title(row)
 
     def _is_title(self, row: Row) -> bool:
         filled = [cell for cell in row if cell]
@@ -192,7 +176,7 @@ class _Grid:
             return False
         if all(map(is_number, row)):
             return 0 not in self.numeric or (_counts_from_zero(row) and _counts_from_zero(firsts) and len(row) > 1)
-        return not self._numbers(row) and (0 not in self.numeric or _are_labels(firsts))
+        return not self._numbers(row) and (0 not in self.numeric or _are_row_numbers(firsts))
 
     def is_header(self, row: Row, below: list[Row]) -> bool:
         if not below:
@@ -216,8 +200,9 @@ class _Grid:
         if len(labels) < len(self.numeric - {self.left}):
             return False
         if not corner:
+            is_long = len(labels) > 6 or _are_years(labels)
             counted = _counts_from_zero(labels) and all(map(str.isdigit, side)) and len(set(side)) == len(side)
-            return self.left not in self.numeric or counted or (_are_labels(labels) and _are_labels(side))
+            return self.left not in self.numeric or counted or (_rises(labels) and (is_long or _are_row_numbers(side)))
         if _HEADING.fullmatch(corner) and not any(map(_HEADING.fullmatch, side)):
             return len(labels) > 1 and (_rises(labels) or _rises(labels[::-1]) or all(map(str.isdigit, labels)))
         others = [self._numbers(other) for other in below]
@@ -252,7 +237,7 @@ def _is_comment(row: Row) -> bool:
     if not row[0].startswith(("#", "%", "//")) or is_missing(row[0]):
         return False
     filled = [cell for cell in row if cell]
-    return len(filled) == 1 or row[0][1:2] in (" ", "#", "%", "/") or (row[0] in "#%" and " " not in "".join(row[1:2]))
+    return len(filled) == 1 or row[0][1:2] in (" ", "#", "%", "/") or row[0] in ("#", "%")
 
 
 def _span(row: Row) -> tuple[int, int]:
@@ -269,7 +254,12 @@ def _is_even(cells: Row) -> bool:
 
 
 def _are_labels(cells: Row) -> bool:
-    return all(map(str.isdigit, cells)) and _rises(cells)
+    return all(map(str.isdecimal, cells)) and _rises(cells)
+
+
+def _are_row_numbers(cells: Row) -> bool:
+    """A few whole numbers may rise by chance, so those must also count in ones from 0 or 1."""
+    return _are_labels(cells) and (len(cells) > 5 or int(cells[-1]) <= len(cells))
 
 
 def _are_years(cells: Row) -> bool:
@@ -284,7 +274,7 @@ def _excerpt(row: Row) -> str:
     return quoted(" ".join(cell for cell in row[:50] if cell))
 
 
-def _skipped(side: str, rows: list[Row]) -> str:
+def skipped(side: str, rows: list[Row]) -> str:
     if not rows:
         return ""
     more = f" and {len(rows) - 1} more" if len(rows) > 1 else ""

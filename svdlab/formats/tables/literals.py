@@ -3,6 +3,7 @@
 import re
 
 from svdlab.errors import InputError
+from svdlab.formats.limits import Limits
 from svdlab.formats.tables.numbers import is_missing, is_number
 from svdlab.formats.tables.table import quoted
 
@@ -13,13 +14,14 @@ _BITMAP = re.compile(r"\s*[01]{3,}\s+[01][01\s]+")
 _DISPLAY = re.compile(r"^\s*(?:1\.0+e[+-]\d+ \*|Columns \d+ through \d+:?)\s*$", re.MULTILINE)
 
 
-def typed_matrix(name: str, text: str) -> str | None:
+def typed_matrix(name: str, text: str, limits: Limits) -> str | None:
     """The matrix as lines of comma-separated numbers; None if the text is no literal and no bitmap."""
     if display := _DISPLAY.search(text[:2000]):
         raise InputError(
             f"{name} holds {quoted(display[0].strip())}, from MATLAB's display: paste mat2str(A), or save a MAT file."
         )
     if _BITMAP.fullmatch(text[:20_000]):
+        limits.check("characters", len(text), name)
         return _bitmap(text)
     opening, closing = _OPENING.match(text), _CLOSING.search(text, max(len(text) - 200, 0))
     if opening and closing:
@@ -28,6 +30,7 @@ def typed_matrix(name: str, text: str) -> str | None:
         inner = text
     else:
         return None
+    limits.check("characters", len(text), name)
     if '"' in inner or ":" in inner:
         raise InputError(f"{name} holds names among its brackets, as JSON does: save it as CSV.")
     inner = re.sub(r"(?:#|(?<!\d)%)[^\n]*|\.\.\.[ \t\r]*\n", "", inner).translate(str.maketrans("{}", "[]"))

@@ -15,7 +15,7 @@ MISSING = frozenset(
 _PLAIN_FORMS = str.maketrans("−–‐‑－＋．％０１２３４５６７８９\u00a0\u202f\u2009’", "-----+.%0123456789   '")
 _UNIT = re.compile(r"%$|(?:US|R)?[$€£¥￥₹₩₽元]|\b(?:USD|EUR|GBP|CHF|CNY|JPY)\b")
 _FRACTION = re.compile(r"[+-]?(?:0|[1-9]\d{0,2})/[1-9]\d{0,2}", re.ASCII)
-_BARE = re.compile(r"[+-]?\d+(?:\.\d+)?", re.ASCII)
+_BARE = re.compile(r"[+-]?\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?", re.ASCII)
 _THOUSAND_OR_ONE = re.compile(r"\D*[1-9]\d{0,2}[.,]\d{3}\D*")
 
 
@@ -41,6 +41,8 @@ def read_number(cell: str, decimal: str) -> Number | None:
     """Reads 1 234,5, (1.2), 1.2-, 12%, $5 and 1/2 as well as plain numbers. None if the cell is no number."""
     if len(cell) > 400:
         return None
+    if _BARE.fullmatch(cell) and ("," if decimal == "." else ".") not in cell:
+        return Number(float(cell.replace(",", ".")))
     text = cell.translate(_PLAIN_FORMS).strip().removeprefix("'")
     if text.startswith('="') and text.endswith('"'):
         text = text[2:-1]

@@ -58,11 +58,15 @@ class Table:
     @cached_property
     def numeric_columns(self) -> list[str]:
         """Those with a bad cell too, so that none is dropped unseen."""
-        return [str(name) for name, kind in self.frame.dtypes.items() if kind.kind in "iuf" or name in self.faults]
+        return [
+            name
+            for name, kind in zip(self.frame.columns.tolist(), self.frame.dtypes, strict=True)
+            if kind.kind in "iuf" or name in self.faults
+        ]
 
     @property
     def text_columns(self) -> list[str]:
-        return list(self.frame.columns.difference(self.numeric_columns, sort=False))
+        return self.frame.columns.difference(self.numeric_columns, sort=False).tolist()
 
     @property
     def row_names(self) -> list[str] | None:
@@ -83,7 +87,7 @@ class Table:
         for column in columns:
             if column in self.faults:
                 raise InputError(self.faults[column])
-            if column not in self.frame.columns:
+            if column not in numeric and column not in self.frame.columns:
                 raise InputError(f"{self.name} has no column “{column}”: choose from {listed(self.numeric_columns)}.")
             if column not in numeric:
                 raise InputError(f"The column “{column}” of {self.name} holds text: choose columns of numbers.")
@@ -103,10 +107,14 @@ class Table:
                 first = np.argmin(np.isfinite(entries.data))
                 raise self._not_finite(entries.data[first], self.place(entries.row[first], unnamed(entries.col[first])))
             return NamedMatrix(self.cells)
-        values, names, left_out = self.numbers(gaps=False), self.row_names, self.text_columns
+        names, left_out, columns = self.row_names, self.text_columns, self.numeric_columns
         if names is None and self.how.row_names is None and left_out[:1] == [self.frame.columns[0]]:
             names = self.frame[left_out.pop(0)].fillna("").tolist()
-        return NamedMatrix(values, names, self.numeric_columns if self.how.header else None, _left_out(left_out))
+        suspects = self.frame.columns[self.frame.iloc[:1].isna().all()] if self.shape[0] > 2 else ()
+        if empty := [name for name in suspects if name in columns and self.frame[name].isna().all()]:
+            columns = list(pd.Index(columns).difference(empty, sort=False))
+        notes = _left_out(left_out) + _left_out(empty, "empty")
+        return NamedMatrix(self.numbers(columns, gaps=False), names, columns if self.how.header else None, notes)
 
     def transposed(self) -> "Table":
         how = replace(self.how, transpose=True, header=bool(self.how.row_names), row_names=bool(self.how.header))
@@ -156,8 +164,8 @@ def listed(names: Sequence[str]) -> str:
     return ", ".join(map(quoted, names[:8])) + (f" and {len(names) - 8:,} more" if len(names) > 8 else "")
 
 
-def _left_out(columns: Sequence[str]) -> tuple[str, ...]:
-    return (f"Left out, as text: {listed(columns)}.",) if columns else ()
+def _left_out(columns: Sequence[str], why: str = "text") -> tuple[str, ...]:
+    return (f"Left out, as {why}: {listed(columns)}.",) if columns else ()
 
 
 def chosen_sheet(file: str, names: Sequence[str], wanted: str | None, kind: str) -> str:

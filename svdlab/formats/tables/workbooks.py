@@ -1,28 +1,26 @@
 """XLSX, XLS and ODS."""
 
-import re
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineSheet, CalamineWorkbook, MergedCellsNotSupported, SheetTypeEnum, SheetVisibleEnum
 
 from svdlab.formats.bundles import check_zip
 from svdlab.formats.limits import Limits
 from svdlab.formats.source import Source
 from svdlab.formats.tables.columns import as_text, assemble, kept_as_text
-from svdlab.formats.tables.layout import FOOTNOTE_ROWS, find_layout, first_rows, footnotes
+from svdlab.formats.tables.endings import FOOTNOTE_ROWS, footnotes
+from svdlab.formats.tables.extents import spanned_cells
+from svdlab.formats.tables.layout import find_layout, first_rows
 from svdlab.formats.tables.options import KeepText, TableOptions
 from svdlab.formats.tables.table import Table, chosen_sheet
 
 KIND = "a workbook"
-BLOCK_BYTES = 4_000_000
-
-_FILLED_CELL = re.compile(rb"""\br=["']([A-Z]+)(\d+)["'][^>/]*>""")
 
 
 def sheet_names(source: Source, limits: Limits) -> list[str]:
@@ -34,8 +32,9 @@ def read_workbook(source: Source, options: TableOptions, keep_text: KeepText | N
     with _opened(source, limits) as workbook:
         name = options.sheet if options.sheet in workbook.sheet_names else None
         name = name or chosen_sheet(source.name, _names(workbook), options.sheet, "sheet")
-        sheet = workbook.get_sheet_by_name(name)
-        limits.check("cells", (sheet.total_height + 1) * (sheet.total_width + 1), source.name)
+        sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
+        last_row, last_column = sheet.end or (0, 0)
+        limits.check("cells", (last_row + 1) * (last_column + 1), source.name)
         rows = _unmerged(sheet)
     how = replace(options, sheet=name, encoding=None, separator=None)
     layout = find_layout(source.name, first_rows((list(map(as_text, row)) for row in rows), how.skip_rows), how)
@@ -53,27 +52,9 @@ def _opened(source: Source, limits: Limits) -> Iterator[CalamineWorkbook]:
     with source.parsing(KIND), source.open() as file:
         if zipfile.is_zipfile(file):
             check_zip(source, limits)
-            _check_extent(source, limits)
+            limits.check("cells", spanned_cells(zipfile.ZipFile(file)), source.name)
         file.seek(0)
         yield CalamineWorkbook.from_filelike(file)
-
-
-def _check_extent(source: Source, limits: Limits) -> None:
-    """The reader takes memory for the whole rectangle out to the farthest cell, whatever size the sheet declares."""
-    with source.open() as file, zipfile.ZipFile(file) as archive:
-        for member in filter(re.compile(r"xl/.*sheet[^/]*\.xml$").match, archive.namelist()):
-            height, width, rest = 0, 0, b""
-            with archive.open(member) as sheet:
-                while block := sheet.read(BLOCK_BYTES):
-                    if found := _FILLED_CELL.findall(rest + block):
-                        letters, numbers = map(set, zip(*found, strict=True))
-                        height, width = max(height, *map(int, numbers)), max(width, *map(_column_number, letters))
-                    rest = block[-200:]
-            limits.check("cells", height * width, source.name)
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def _names(workbook: CalamineWorkbook) -> list[str]:
@@ -83,13 +64,18 @@ def _names(workbook: CalamineWorkbook) -> list[str]:
         for sheet in workbook.sheets_metadata
         if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
     ]
-    return names if len(names) == 1 else [name for name in names if workbook.get_sheet_by_name(name).height]
+    return (
+        names
+        if len(names) == 1
+        else [name for name in names if workbook.get_sheet_by_name(name, load_merged_cells=False).height]
+    )
 
 
 def _unmerged(sheet: CalamineSheet) -> list[list[Any]]:
     """A cell that is merged down several rows holds for each of them."""
     rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
-        for row in rows[top + 1 : bottom + 1] if left == right else ():
-            row[left : left + 1] = rows[top][left : left + 1]
+    with suppress(MergedCellsNotSupported):  # ODS
+        for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+            for row in rows[top + 1 : bottom + 1] if left == right else ():
+                row[left : left + 1] = rows[top][left : left + 1]
     return rows

@@ -63,7 +63,7 @@ def numbers(title: str, frame: pd.DataFrame, scale: float) -> None:
     part = frame.iloc[:LISTED_ROWS, :LISTED_COLUMNS]
     st.markdown(f"**{title}**")
     style = dict.fromkeys(part.columns, st.column_config.NumberColumn(format="%.6g"))
-    st.dataframe(part.mask(part.abs() < 1e-13 * scale, 0.0), height=min(35 * len(part) + 38, 430), column_config=style)
+    st.dataframe(part.mask(part.abs() < 1e-13 * scale, 0.0), column_config=style)
 
 
 def printed(values: Array) -> str:

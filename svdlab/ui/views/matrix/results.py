@@ -38,6 +38,8 @@ def factors(decomposition: Decomposition, rank: int) -> None:
     charts.show(
         heat_map("A", decomposition.part(rank, rows, columns)[0], down, across),
         heat_map("= U", svd.u[rows, :count], down, layers),
+    )
+    charts.show(
         heat_map("× Σ", np.diag(svd.s[:count]), layers, layers),
         heat_map("× Vᵀ", svd.vt[:count, columns], layers, across),
     )
@@ -68,7 +70,8 @@ def approximation(decomposition: Decomposition, rank: int, threshold: float) -> 
         figures.insert(2, heat_map(f"Rank {rank}, above {level:g}", bits, ("Row", down), ("Column", across)))
         wrong = np.count_nonzero((decomposition.factors.truncated(rank).product() > level) != matrix.values)
         st.caption(f"After the threshold, {wrong:,} of the {m * n:,} bits differ from the original.")
-    charts.show(*figures)
+    for row in (figures[:2], figures[2:]) if decomposition.is_bitmap else (figures,):
+        charts.show(*row)
     st.caption("All share one colour scale, so a pale residual is a small one.")
     _note_spread(decomposition)
 

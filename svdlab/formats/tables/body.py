@@ -1,0 +1,129 @@
+"""The text between a table's header and its footnotes, through pandas' parser, in blocks and on several cores."""
+
+import csv
+import io
+import re
+from collections.abc import Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import pairwise
+
+import pandas as pd
+
+from svdlab.errors import InputError
+from svdlab.formats.tables.dialect import Dialect
+from svdlab.formats.tables.layout import Layout
+from svdlab.formats.tables.options import SPACES
+from svdlab.progress import Progress
+
+THREADS = 4
+BLOCK_CHARACTERS = 1_000_000
+
+# Each block costs some time for each column, so those of wide tables are longer.
+BLOCK_CHARACTERS_A_COLUMN = 5_000
+
+# The parser can take these as gaps, so that their columns need not be read cell by cell.
+USUAL_GAPS = ["", "NA", "NaN", "nan", "N/A", "n/a", "#N/A", "NULL", "null", "-", "?"]
+
+
+@dataclass(frozen=True)
+class Body:
+    """`text[start:end]`, whose columns at the positions `numeric` should be numbers with this decimal `mark`."""
+
+    name: str
+    text: str
+    start: int
+    end: int
+    dialect: Dialect
+    layout: Layout
+    numeric: Collection[int]
+    mark: str
+
+    @property
+    def width(self) -> int:
+        return len(self.layout.names)
+
+    def cells(self, progress: Progress) -> pd.DataFrame:
+        """By position and by the file's row numbers. Refuses rows of another length than the rest."""
+        try:
+            cells = self._parsed(progress)
+        except pd.errors.ParserError as error:
+            if "EOF inside string" in str(error):
+                raise InputError(f"A quote in {self.name} is never closed: close it, or remove it.") from error
+            self._check_rows()  # which leaves only rows that end in spare separators
+            text = re.sub(rf"(?m)(?<![ {(mark := re.escape(self.dialect.delimiter))}])[ {mark}]+$", "", self._own_text)
+            return replace(self, text=text, start=0, end=len(text))._parsed(progress)
+        # The parser fills short rows with gaps, which would hide cells that have slipped into the wrong column.
+        if cells[self.width - 1].isna().any() and not self._is_even(len(cells)):
+            self._check_rows()
+        return cells
+
+    @property
+    def _own_text(self) -> str:
+        return self.text[self.start : self.end]
+
+    def _parsed(self, progress: Progress) -> pd.DataFrame:
+        spans, blocks = list(pairwise(self._cuts())), []
+        pool = ThreadPoolExecutor(THREADS)
+        try:
+            for block in pool.map(self._block, spans):
+                blocks.append(block)
+                progress(len(blocks), len(spans))
+        finally:
+            pool.shutdown(cancel_futures=True)
+        cells = pd.concat(blocks)
+        cells.index = pd.RangeIndex(self.layout.body + 1, self.layout.body + 1 + len(cells))
+        return cells
+
+    def _cuts(self) -> Iterator[int]:
+        """At line ends that are not inside quotes."""
+        text, quote, size = self.text, self.dialect.quote, max(BLOCK_CHARACTERS, BLOCK_CHARACTERS_A_COLUMN * self.width)
+        has_quotes, at, is_inside = bool(quote) and quote in text, self.start, False
+        yield at
+        while not self.dialect.escape and (cut := text.find("\n", at + (not is_inside) * size, self.end - 1) + 1):
+            is_inside ^= has_quotes and text.count(quote, at, cut) % 2 == 1
+            at = cut
+            if not is_inside:
+                yield cut
+        yield self.end
+
+    def _block(self, span: tuple[int, int]) -> pd.DataFrame:
+        dialect, columns = self.dialect, range(self.width)
+        # The parser takes its measure from the first row, and would make an index of a long one's spare cells.
+        measure = dialect.delimiter.join("0" * self.width) + "\n"
+        data = (measure + self.text[span[0] : span[1]]).encode()
+        parse = partial(
+            pd.read_csv,
+            sep=r"\s+" if dialect.separator == SPACES else dialect.delimiter,
+            quotechar=dialect.quote or '"',
+            quoting=csv.QUOTE_MINIMAL if dialect.quote else csv.QUOTE_NONE,
+            escapechar=dialect.escape,
+            skipinitialspace=True,
+            decimal=self.mark,
+            header=None,
+            dtype={at: "str" for at in columns if at not in self.numeric} or None,
+            keep_default_na=False,
+            skip_blank_lines=False,
+            low_memory=False,
+        )
+        block: pd.DataFrame = parse(io.BytesIO(data), na_values=[""])
+        # The first column keeps its NA, so that a row of gaps is not taken for an empty row.
+        failed = {at for at, kind in enumerate(block.dtypes) if kind.kind not in "iuf" and at in self.numeric}
+        if failed := failed - {self.layout.left}:
+            block = parse(io.BytesIO(data), na_values={at: USUAL_GAPS if at in failed else [""] for at in columns})
+        return block.copy().iloc[1:]  # copying joins the columns into one array, which wide tables need
+
+    def _is_even(self, rows: int) -> bool:
+        """A quick proof that every row is as long as the others."""
+        plain = self.dialect.separator != SPACES and '"' not in self.text
+        return plain and self.text.count(self.dialect.delimiter, self.start, self.end) == rows * (self.width - 1)
+
+    def _check_rows(self) -> None:
+        needed = max(self.layout.named | self.layout.numeric, default=self.width - 1) + 1
+        for number, row in enumerate(self.dialect.rows(self._own_text), self.layout.body + 1):
+            if len(row) != self.width and "".join(row[self.width if len(row) >= needed else 0 :]).strip():
+                raise InputError(
+                    f"In {self.name}, row {number} has {len(row)} {'cell' if len(row) == 1 else 'cells'} where "
+                    f"the others have {self.width}: mend that row, or set the separator."
+                )
