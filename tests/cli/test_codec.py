@@ -1,0 +1,64 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image
+from skimage import data
+from skimage.metrics import peak_signal_noise_ratio
+
+CAT = data.chelsea()[60:200, 120:311]
+
+
+@pytest.fixture(autouse=True)
+def cat(svdlab):
+    Image.fromarray(CAT).save("cat.png")
+
+
+def psnr(name):
+    return peak_signal_noise_ratio(CAT, np.asarray(Image.open(name)))
+
+
+def test_compress_to_a_psnr_and_back(svdlab):
+    facts = svdlab("compress", "cat.png", "-o", "cat.svdz", "--psnr", 33.3, "--json").json
+    assert svdlab("decompress", "cat.svdz", "-o", "back.png").code == 0
+    assert 33.3 <= psnr("back.png") == pytest.approx(facts["psnr"])
+
+
+def test_compress_to_a_size_in_grey(svdlab):
+    facts = svdlab("compress", "cat.png", "-o", "cat.svdz", "--bytes", 3000, "--colour", "grey", "--json").json
+    assert 2900 < facts["bytes"] == Path("cat.svdz").stat().st_size <= 3000
+    svdlab("decompress", "cat.svdz", "-o", "back.png")
+    assert Image.open("back.png").mode == "L"
+
+
+def test_an_exact_file_has_no_psnr_and_says_if_it_is_the_larger(svdlab):
+    Image.fromarray(data.checkerboard()).save("board.png")
+    outcome = svdlab("compress", "board.png", "-o", "board.svdz", "--psnr", "inf", "--json")
+    assert (outcome.json["psnr"], outcome.json["mse"]) == (None, 0)
+    assert "smaller as it is" in outcome.err
+
+
+def test_denoise(svdlab):
+    noisy = CAT + np.random.default_rng(0).normal(0, 20, CAT.shape)
+    Image.fromarray(noisy.round().clip(0, 255).astype(np.uint8)).save("noisy.png")
+    assert svdlab("denoise", "noisy.png", "-o", "clean.png", "--json").json["noise"] == pytest.approx(20, rel=0.1)
+    assert svdlab("denoise", "noisy.png", "-o", "mild.png", "--noise", 12).code == 0
+    assert psnr("noisy.png") < psnr("mild.png") < psnr("clean.png") - 3
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("compress cat.png -o out.svdz --bytes 10", "at least"),
+        ("compress cat.png -o out.svdz --psnr 0", "above 0"),
+        ("compress cat.png -o out.svdz --psnr 30 --rank 5", "one of"),
+        ("compress cat.png -o out.svdz --psnr 30 --colour side-by-side", "leave it out"),
+        ("compress cat.png -o out.jpg --bytes 5000", "out.svdz"),
+        ("denoise cat.png -o out.svdz", "cannot write"),
+        ("denoise cat.png -o cat.png", "would replace"),
+        ("denoise cat.png -o out.png --noise -2", "from 0 to"),
+    ],
+)
+def test_a_refusal_names_its_cause_and_writes_nothing(svdlab, arguments, cause):
+    assert svdlab(*arguments.split()).refused(cause)
+    assert [path.name for path in Path().iterdir()] == ["cat.png"]
