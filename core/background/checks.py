@@ -1,0 +1,59 @@
+"""Whether a clip is of the kind that the models assume: a fixed camera, and things that keep moving."""
+
+import numpy as np
+from scipy import fft
+
+from svdlab.core.arrays import Array
+from svdlab.core.background import morphology
+from svdlab.core.background.frames import Grid
+
+TILES, PAIRS = 3, 8
+
+# A correlation peak counts from this many deviations above chance, and a shift from this many pixels.
+CLEAR_PEAK, SHIFT = 8, 2
+
+# In levels, a few times the noise; and the share of the frame from which a thing is worth a note.
+UNCHANGED, SMALLEST = 10, 0.002
+
+
+def camera_moves(samples: Array, grid: Grid) -> bool:
+    """Whether most tiles shift between samples: near ones show a pan or a shake, and far ones a drift."""
+    height, width = grid.height // TILES, grid.width // TILES
+    if min(height, width) < 8 * SHIFT:
+        return False
+    tiles = grid.luma(samples)[:, : TILES * height, : TILES * width].reshape(-1, TILES, height, TILES, width)
+    for lag in 1, len(samples) // 3:
+        firsts = np.unique(np.linspace(0, len(samples) - lag - 1, PAIRS).astype(int))
+        shifted, still = _compare(tiles[firsts].swapaxes(2, 3), tiles[firsts + lag].swapaxes(2, 3))
+        if np.mean(shifted > np.maximum(still, TILES)) >= 1 / 3:
+            return True
+    return False
+
+
+def something_lingers(samples: Array, masks: Array, grid: Grid) -> bool:
+    """Whether a region of foreground is still there, and unchanged, an eighth of the clip later.
+
+    Then the scene has two lasting states, and nothing in the clip says which of them is the background.
+    """
+    lag, luma, masks = max(len(samples) // 8, 2), grid.luma(samples)[:, ::2, ::2].astype(np.int16), masks[:, ::2, ::2]
+    labels, count = morphology.labelled(masks[lag:] | masks[:-lag])
+    resting = masks[lag:] & masks[:-lag] & (np.abs(luma[lag:] - luma[:-lag]) < UNCHANGED)
+    rests, sizes = np.bincount(labels[resting], minlength=count + 1), np.bincount(labels.ravel())
+    return bool(np.any((rests > 0.8 * sizes) & (sizes > SMALLEST * masks[0].size)))
+
+
+def _compare(before: Array, after: Array) -> tuple[Array, Array]:
+    """How many tiles of each pair clearly shifted, and how many clearly did not, by phase correlation."""
+    height, width = before.shape[-2:]
+    window = np.outer(np.hanning(height), np.hanning(width)).astype(np.float32)
+    first, second = (
+        fft.rfft2((tiles - tiles.mean(axis=(-2, -1), keepdims=True, dtype=np.float32)) * window)
+        for tiles in (before, after)
+    )
+    cross = first * second.conj()
+    # Only half whitened, or the codec's own fixed grid of blocks would make the peak.
+    surface = fft.irfft2(cross / np.sqrt(np.abs(cross) + 1), (height, width)).reshape(len(before), TILES**2, -1)
+    down, across = np.divmod(surface.argmax(axis=-1), width)
+    far = np.hypot(np.minimum(down, height - down), np.minimum(across, width - across)) >= SHIFT
+    clear = surface.max(axis=-1) > CLEAR_PEAK * surface.std(axis=-1)
+    return (clear & far).sum(axis=1), (clear & ~far).sum(axis=1)

@@ -1,0 +1,268 @@
+"""The robust low-rank model: a calm centre, the few ways in which the scene varies, and each pixel's own noise."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from svdlab.core.arrays import Array
+from svdlab.core.background import morphology
+from svdlab.core.background.batches import BATCH, by_parts, mapped
+from svdlab.core.background.frames import BLACK, NEUTRAL, Grid, eight_bit, median
+from svdlab.core.engine import svd
+from svdlab.progress import Progress, silent
+
+# Singular vectors beside the rows for light: at most 4, and each must rest on a dozen samples.
+LEARNT_RANK, SAMPLES_A_VECTOR = 4, 12
+
+# A dozen coordinates are well fixed by this many values.
+PROBES, FIT_STEPS = 2000, 4
+
+# In levels, for luma and chroma: what compression alone does to a still scene.
+NOISE_FLOOR = 3.0, 2.0
+
+# In units of noise: a region is foreground where it is above WEAK, if ANCHORS of its pixels are above STRONG.
+WEAK, STRONG, ANCHORS = 3, 12, 10
+
+# One wild pixel must not carry its eight neighbours past STRONG.
+CAP = 20
+
+# Scores are bytes, in quarters of the noise.
+UNIT = 4
+
+# As a share of the frame. A larger hole is scenery between things, and not a thing of the scenery's colour.
+LARGEST_HOLE = 0.02
+
+# Noise dims with the light, down to this gain; a frame below DARK, as in a fade, shows nothing to learn from.
+DIM, DARK = 0.4, 0.15
+
+
+@dataclass(frozen=True, eq=False)
+class RobustModel:
+    """frame − black ≈ coordinates · basis. Row 0 of `basis` is the centre, so coordinate 0 is the gain."""
+
+    grid: Grid
+    basis: Array
+    noise: Array
+
+    @property
+    def rank(self) -> int:
+        return len(self.basis)
+
+    def fit(self, frames: Array) -> Array:
+        probes = _probes(self.grid)
+        values = frames.take(probes, 1) - _black(self.grid)[probes]
+        return _robust_fit(values, *self._at_probes, probes < self.grid.pixels)
+
+    def backgrounds(self, coordinates: Array) -> Array:
+        return eight_bit(self.grid.combine(coordinates, self.basis) + _black(self.grid))
+
+    def masks(self, frames: Array, coordinates: Array, sensitivity: float) -> Array:
+        scores = self._scores(frames, coordinates, sensitivity)
+        sums = _local_sums(scores)
+        masks = morphology.anchored(sums > 9 * UNIT * WEAK, sums > 9 * UNIT * STRONG, ANCHORS)
+        if masks.any():
+            part = morphology.extent(masks, 4)
+            masks[part] = _tidied(masks[part], scores[part], LARGEST_HOLE * self.grid.pixels)
+        return masks
+
+    def shares(self, samples: Array) -> Array:
+        """The mean of the samples that show the background, brought to the centre's light."""
+        coordinates = self.fit(samples)
+        weights = by_parts(lambda part: self._trust(samples[part], coordinates[part]), len(samples))
+        lights = np.maximum(self.grid.luma(coordinates @ self.basis), 0) + 1
+        weights *= (np.maximum(self.grid.luma(self.basis[0]), 0) + 1) / np.einsum("nhw,nhw->hw", weights, lights)
+        return weights
+
+    @cached_property
+    def _at_probes(self) -> tuple[Array, Array]:
+        return self.basis.take(_probes(self.grid), 1), self.noise[_probes(self.grid)]
+
+    @cached_property
+    def _whitened(self) -> tuple[Array, Array]:
+        return self.basis / self.noise, 1 / self.noise
+
+    def _scores(self, frames: Array, coordinates: Array, sensitivity: float = 1) -> Array:
+        """‖residual / noise‖ a pixel. The luma term is halved where the pixel is darker by under half: a shadow."""
+        grid, (basis, precision) = self.grid, self._whitened
+        scores = np.empty((len(frames), grid.height, grid.width), np.uint8)
+        scales = UNIT / 2 * sensitivity / _gain(coordinates)
+        # A frame at a time and in place, which keeps the work in the cache.
+        for frame, excess, scale, score in zip(frames, grid.combine(coordinates, basis), scales, scores, strict=True):
+            values = frame.astype(np.float32)
+            values -= _black(grid)
+            values *= precision
+            excess -= values
+            luma, chroma = grid.luma(excess), grid.chroma(excess)
+            luma *= ((luma <= 0) | (luma >= grid.luma(values))).view(np.uint8) + 1
+            np.square(excess, out=excess)
+            rows = luma.reshape(-1, 2, grid.width)
+            rows += (4 * (chroma[0] + chroma[1])).repeat(2, axis=1)[:, None]
+            np.sqrt(luma, out=luma)
+            luma *= scale[0]
+            score[:] = luma.clip(0, 255, out=luma)
+        return scores
+
+    def _trust(self, frames: Array, coordinates: Array) -> Array:
+        """1 well away from the foreground. Within it nearly 0, but most for the frame that is nearest the model."""
+        scores = self._scores(frames, coordinates)
+        doubt = morphology.box(scores, 5, np.maximum).astype(np.float32)
+        return np.where(_suspects(scores), (1 + doubt) ** -4, 1)
+
+    def _residuals(self, frames: Array, coordinates: Array, hidden: Array) -> Array:
+        """At a gain of 1, and zero where `hidden`."""
+        residuals: Array = frames - _black(self.grid)
+        residuals -= self.grid.combine(coordinates, self.basis)
+        residuals *= ~hidden
+        residuals *= 1 / _gain(coordinates)
+        return residuals
+
+
+def learn(samples: Array, grid: Grid, sensitivity: float = 1, *, progress: Progress = silent) -> RobustModel:
+    """From frames spread over the clip, in order of time. What `sensitivity` finds is kept out of the model."""
+    samples, lights = _lights(samples, grid)
+    centre, spread = _calm_centre(samples, lights, grid)
+    progress(1, 3)
+    model = RobustModel(grid, _lighting_rows(centre, grid), np.hypot(spread, grid.filled(*NOISE_FLOOR)))
+    if rank := min(LEARNT_RANK, len(samples) // SAMPLES_A_VECTOR):
+        model = replace(model, basis=np.vstack([model.basis, _variations(model, samples, rank, sensitivity)]))
+    progress(2, 3)
+    return replace(model, noise=np.hypot(_deviations(model, samples, sensitivity), grid.filled(*NOISE_FLOOR)))
+
+
+def _lights(samples: Array, grid: Grid) -> tuple[Array, Array]:
+    """The samples that are lit, and the light of each against the median picture, in `_surfaces`."""
+    probes = _probes(grid)[_probes(grid) < grid.pixels]
+    values = samples.take(probes, 1).astype(np.float32) - BLACK
+    gains = _median_ratios(values, median(values.T))
+    lit = gains > DARK
+    reference = median((values[lit] / gains[lit, None]).T)
+    noise = np.full(len(probes), 2 * NOISE_FLOOR[0], np.float32)
+    return samples[lit], _robust_fit(values[lit], _surfaces(grid).take(probes, 1) * reference, noise, probes >= 0)
+
+
+def _calm_centre(samples: Array, lights: Array, grid: Grid) -> tuple[Array, Array]:
+    """Each value's median over the quarter of the samples in which its surroundings change least, and its spread.
+
+    A plain median fails wherever the traffic covers the road for half of the time.
+    """
+    count, black, surfaces = len(samples), _black(grid), _surfaces(grid)
+    calmest = max(count // 4, min(count, 8))
+
+    def evenly_lit(part: slice) -> Array:
+        return eight_bit((samples[part] - black) / np.maximum(grid.combine(lights[part], surfaces), DARK) + black)
+
+    even = by_parts(evenly_lit, count)
+    luma = grid.luma(even)
+    steps = morphology.box((np.maximum(luma[1:], luma[:-1]) - np.minimum(luma[1:], luma[:-1])).astype(np.uint16), 11)
+    changes = grid.spread(np.concatenate([steps[:1], steps]) + np.concatenate([steps, steps[-1:]]))
+
+    def statistics(part: slice) -> Array:
+        values = even[:, part].T.astype(np.int32, order="C")
+        # Of equally calm samples the usual one wins. The value rides in the key's low byte, which spares an argsort.
+        unusual = np.abs(values - median(values).astype(np.int32)[:, None])
+        keys = (changes[:, part].T.astype(np.int32, order="C") + unusual) << 8 | values
+        calm = np.sort(keys)[:, :calmest] & 255
+        centre = median(calm)[:, None]
+        every, still = (median(np.abs(group.astype(np.float32) - centre)) for group in (values, calm))
+        return np.column_stack([centre, 1.4826 * np.minimum(every, 3 * still)])
+
+    centre, spread = by_parts(statistics, even.shape[1], 4096).T
+    return centre - black, spread
+
+
+def _lighting_rows(centre: Array, grid: Grid) -> Array:
+    """The centre under any smooth light, and under two casts of colour, as when a camera's white balance drifts."""
+    casts = np.zeros((2, len(centre)), np.float32)
+    grid.chroma(casts)[[0, 1], [0, 1]] = grid.luma(centre)[::2, ::2]
+    return np.vstack([centre * _surfaces(grid), casts])
+
+
+def _variations(model: RobustModel, samples: Array, rank: int, sensitivity: float) -> Array:
+    """The leading singular vectors of what the model leaves, with the foreground taken out."""
+    coordinates = model.fit(samples)
+
+    def unexplained(part: slice) -> Array:
+        hidden = model.grid.spread(_suspects(model._scores(samples[part], coordinates[part], sensitivity)))
+        return model._residuals(samples[part], coordinates[part], hidden)
+
+    factors = svd(by_parts(unexplained, len(samples)), rank, tol=0.01)
+    rows: Array = (factors.vt * factors.s[:, None] / len(samples) ** 0.5).astype(np.float32)
+    return rows
+
+
+def _deviations(model: RobustModel, samples: Array, sensitivity: float) -> Array:
+    """The root mean square residual outside the foreground. Unlike a median, it counts a leaf's rare swings."""
+    coordinates = model.fit(samples)
+
+    def totals(start: int) -> Array:
+        frames, fitted = samples[start : start + BATCH], coordinates[start : start + BATCH]
+        hidden = model.grid.spread(morphology.grown(model.masks(frames, fitted, sensitivity), 5))
+        residuals = model._residuals(frames, fitted, hidden)
+        return np.stack([np.einsum("nd,nd->d", residuals, residuals), (~hidden).sum(axis=0, dtype=np.uint8)])
+
+    squares, counts = sum(mapped(totals, range(0, len(samples), BATCH)), np.zeros((2, 1), np.float32))
+    deviations: Array = np.sqrt(squares / np.maximum(counts, 1))
+    return deviations
+
+
+def _robust_fit(values: Array, basis: Array, noise: Array, is_luma: Array) -> Array:
+    """Reweighted least squares from the median gain, with Geman and McClure's weights 1 / (1 + (r/2)²)²."""
+    rank = len(basis)
+    coordinates = np.zeros((len(values), rank), np.float32)
+    coordinates[:, 0] = _median_ratios(values[:, is_luma], basis[0, is_luma])
+    values, basis = values / noise, basis / noise
+    for _ in range(FIT_STEPS):
+        residuals = values - coordinates @ basis
+        weighted = basis * (1 / np.square(1 + np.square(residuals / 2)))[:, None]
+        normal = (weighted @ basis.T).astype(float)
+        # Damping, since rows coincide in a scene that is flat or black.
+        normal += np.eye(rank) * (1e-4 * normal + 1e-3)
+        coordinates += np.linalg.solve(normal, weighted @ residuals[..., None])[..., 0]
+    return coordinates
+
+
+def _median_ratios(lumas: Array, reference: Array) -> Array:
+    """Over the brighter half of the reference: black bars and night skies say nothing about the light."""
+    bright = reference >= median(reference)
+    if (lit := bright & (reference > 2 * NOISE_FLOOR[0])).any():
+        return median(lumas[:, lit] / reference[lit])
+    return np.ones(len(lumas), np.float32)
+
+
+def _tidied(masks: Array, scores: Array, largest_hole: float) -> Array:
+    masks = morphology.filled(morphology.closed(morphology.majority(masks, 5), 7), largest_hole)
+    # Blur spreads an outline; the true edge lies where the contrast falls to half.
+    sharp = scores > morphology.box(scores, 5, np.maximum) >> 1
+    trimmed: Array = masks & (sharp | morphology.box(masks, 3, np.logical_and))
+    return trimmed
+
+
+def _suspects(scores: Array) -> Array:
+    """All that may be foreground, with a margin."""
+    return morphology.grown(morphology.majority(_local_sums(scores) > 9 * UNIT * WEAK, 5), 7)
+
+
+def _local_sums(scores: Array) -> Array:
+    return morphology.box(np.minimum(scores, np.full(scores.shape[1:], UNIT * CAP, np.uint8)).astype(np.uint16), 3)
+
+
+def _gain(coordinates: Array) -> Array:
+    return np.maximum(coordinates[:, :1], DIM)
+
+
+def _surfaces(grid: Grid) -> Array:
+    """1, x, y, xy and two parabolas, laid out like frames. All but the first have a mean of 0."""
+    y, x = np.meshgrid(*(np.linspace(-1, 1, n, dtype=np.float32) for n in (grid.height, grid.width)), indexing="ij")
+    return grid.spread(np.stack([np.ones_like(x), x, y, x * y, x * x - 1 / 3, y * y - 1 / 3]))
+
+
+@lru_cache(maxsize=4)
+def _black(grid: Grid) -> Array:
+    return grid.filled(BLACK, NEUTRAL)
+
+
+@lru_cache(maxsize=4)
+def _probes(grid: Grid) -> Array:
+    length = grid.pixels * 3 // 2
+    return np.sort(np.random.default_rng(0).choice(length, min(PROBES, length), replace=False))

@@ -1,0 +1,173 @@
+"""The separated clip as videos, masks and frames."""
+
+import io
+import zipfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import BinaryIO, Literal
+
+import numpy as np
+
+from svdlab.core.arrays import Array
+from svdlab.core.background.frames import BLACK, NEUTRAL, WHITE, Grid
+from svdlab.formats.images import Picture, encode_image, preview_png
+from svdlab.formats.limits import COMMAND_LIMITS, Limits
+from svdlab.formats.video.frames import Converter
+from svdlab.formats.video.writing import mp4_writer
+from svdlab.jobs.background.scene import Scene, Separated, clean_background, full_mask, sampled_motion, separate
+from svdlab.progress import Progress, silent, stage
+
+View = Literal["original", "background", "foreground", "mask"]
+Film = Literal[View, "overview"]
+VIEWS: tuple[View, ...] = ("original", "background", "foreground", "mask")
+
+
+@dataclass(frozen=True)
+class Report:
+    frames: int
+    foreground: float
+    notes: tuple[str, ...]
+
+
+class Renderer:
+    """A frame's views as vectors: at the clip's size given the clean background `plate`, else at the working size."""
+
+    def __init__(self, scene: Scene, plate: Picture | None = None) -> None:
+        self.scene, self.plate, self.converter = scene, plate, Converter(scene.clip.colours)
+        self.grid = scene.grid if plate is None else Grid.within(plate.height, plate.width)
+        self._black = self.grid.filled(BLACK, NEUTRAL, np.uint8)
+
+    def view(self, result: Separated, view: View) -> Array:
+        clip = self.scene.clip
+        if view == "background":
+            return self._background(result)
+        if view == "original":
+            return result.vector if self.plate is None else result.frame.padded(clip.height, clip.width)
+        mask = result.mask
+        if self.plate is not None:
+            mask = np.pad(full_mask(result, clip), ((0, clip.height % 2), (0, clip.width % 2)))
+        shown = self.grid.filled(WHITE, NEUTRAL, np.uint8) if view == "mask" else self.view(result, "original")
+        cut_out: Array = (shown - self._black) * self.grid.spread(mask) + self._black
+        return cut_out
+
+    def overview(self, result: Separated) -> Array:
+        """All four views, two by two."""
+        views, grid = np.stack([self.view(result, view) for view in VIEWS]), self.grid
+        planes = grid.luma(views), *grid.chroma(views).swapaxes(0, 1)
+        return np.concatenate([np.block([[a, b], [c, d]]).ravel() for a, b, c, d in planes])
+
+    def _background(self, result: Separated) -> Array:
+        """The model gives this frame's light, and the clean background the detail that the working size lacks."""
+        small: Array = self.scene.model.backgrounds(result.coordinates[None])[0]
+        if self.plate is None or self.grid == self.scene.grid:
+            return small
+        detail, brightness = self._detail
+        sixteenths = round(min(16 * self._brightness(small) / brightness, 64))
+        sharp = detail * np.int16(sixteenths)
+        sharp >>= 4
+        sharp += self._enlarged(small)
+        frame: Array = sharp.clip(0, 255, out=sharp).astype(np.uint8)
+        return frame
+
+    @cached_property
+    def _detail(self) -> tuple[Array, float]:
+        assert self.plate
+        height, width = self.plate.height, self.plate.width
+        frame = self.converter.of_rgb(np.broadcast_to(self.plate.pixels, (height, width, 3)))
+        small = frame.vector(self.scene.grid)
+        return frame.padded(height, width).astype(np.int16) - self._enlarged(small), self._brightness(small)
+
+    def _enlarged(self, small: Array) -> Array:
+        return self.converter.of_vector(small, self.scene.grid).vector(self.grid)
+
+    def _brightness(self, small: Array) -> float:
+        return max(float(self.scene.grid.luma(small).mean()) - BLACK, 1)
+
+
+def moment(scene: Scene, sensitivity: float, index: int) -> dict[View, Array]:
+    """One frame's four views as RGB, at the working size; none if that frame is damaged."""
+    renderer, grid = Renderer(scene), scene.grid
+    return {
+        view: renderer.converter.of_vector(renderer.view(result, view), grid).rgb(grid.height, grid.width)
+        for result in separate(scene, sensitivity, [index])
+        for view in VIEWS
+    }
+
+
+def background_png(scene: Scene) -> bytes:
+    return encode_image(clean_background(scene), ".png")
+
+
+def video(
+    scene: Scene, sensitivity: float, film: Film, *, limits: Limits = COMMAND_LIMITS, progress: Progress = silent
+) -> bytes:
+    """An MP4 with the clip's timing: one view at the clip's size, or the overview."""
+    file, plate = io.BytesIO(), None
+    if film != "overview":
+        plate = clean_background(scene, progress=stage(progress, 0, 0.1))
+    for _ in _filmed(Renderer(scene, plate), sensitivity, {film: file}, stage(progress, 0.1, 1)):
+        limits.check("file_bytes", file.tell(), "The video, as far as it was made,")
+    return file.getvalue()
+
+
+def frames_zip(
+    scene: Scene, sensitivity: float, *, limits: Limits = COMMAND_LIMITS, progress: Progress = silent
+) -> bytes:
+    """For each frame its background as a JPEG, its foreground as a transparent PNG, and its mask."""
+    clip, file = scene.clip, io.BytesIO()
+    renderer = Renderer(scene, clean_background(scene, progress=stage(progress, 0, 0.1)))
+    with zipfile.ZipFile(file, "w") as archive:
+        for result in separate(scene, sensitivity, progress=stage(progress, 0.1, 1)):
+            mask, grid, name = full_mask(result, clip), renderer.grid, f"{result.index:06d}"
+            behind = renderer.converter.of_vector(renderer.view(result, "background"), grid)
+            pixels = behind.rgb(grid.height, grid.width)[: clip.height, : clip.width]
+            cut_out = np.zeros((*mask.shape, 4), np.uint8)
+            cut_out[mask] = np.insert(result.frame.rgb(*mask.shape)[mask], 3, 255, axis=1)
+            archive.writestr(f"background/{name}.jpg", encode_image(Picture(pixels), ".jpg"))
+            archive.writestr(f"foreground/{name}.png", preview_png(cut_out))
+            archive.writestr(f"masks/{name}.png", preview_png(mask))
+            limits.check("file_bytes", file.tell(), "The zip, as far as it was made,")
+    return file.getvalue()
+
+
+def write_folder(
+    scene: Scene, sensitivity: float, folder: Path, *, masks: bool = False, progress: Progress = silent
+) -> Report:
+    """background.png, background.mp4 and foreground.mp4; with `masks`, also mask.mp4 and masks/000000.png…"""
+    notes = (*scene.samples.notes, *scene.notes, *sampled_motion(scene, sensitivity).notes)
+    plate = clean_background(scene, progress=stage(progress, 0, 0.1))
+    (folder / "masks" if masks else folder).mkdir(parents=True, exist_ok=True)
+    (folder / "background.png").write_bytes(encode_image(plate, ".png"))
+    count, moving = 0, 0
+    with ExitStack() as stack:
+        files: dict[Film, BinaryIO] = {
+            view: stack.enter_context((folder / f"{view}.mp4").open("wb")) for view in VIEWS[1 : 4 if masks else 3]
+        }
+        for result in _filmed(Renderer(scene, plate), sensitivity, files, stage(progress, 0.1, 1)):
+            count, moving = count + 1, moving + int(np.count_nonzero(result.mask))
+            if masks:
+                (folder / f"masks/{result.index:06d}.png").write_bytes(preview_png(full_mask(result, scene.clip)))
+    if lost := len(scene.samples.span) - count:
+        notes += (f"{lost} of the frames of {scene.clip.name} cannot be decoded, and are left out.",)
+    return Report(count, moving / (count * scene.grid.pixels), notes)
+
+
+def _filmed(
+    renderer: Renderer, sensitivity: float, files: Mapping[Film, BinaryIO], progress: Progress
+) -> Iterator[Separated]:
+    """Write the films in one pass, and yield each frame's result on the way."""
+    scene, clip, size = renderer.scene, renderer.scene.clip, renderer.grid
+    times = clip.times - clip.times[scene.samples.span.start]
+    with ExitStack() as stack:
+        writers: dict[Film, Callable[[Array, float, float], None]] = {}
+        for film, file in files.items():
+            grid = Grid(2 * size.height, 2 * size.width) if film == "overview" else size
+            writers[film] = stack.enter_context(mp4_writer(file, grid, clip.colours, clip.pixel_aspect))
+        for result in separate(scene, sensitivity, progress=progress):
+            for film, write in writers.items():
+                frame = renderer.overview(result) if film == "overview" else renderer.view(result, film)
+                write(frame, times[result.index], times[result.index + 1])
+            yield result

@@ -1,0 +1,117 @@
+import io
+import zipfile
+from pathlib import Path
+
+import av
+import numpy as np
+import pytest
+from PIL import Image
+
+from svdlab.errors import LimitError
+from svdlab.formats.limits import Limits
+from svdlab.formats.source import Source
+from svdlab.formats.video import open_clip
+from svdlab.jobs.background import exports
+from svdlab.jobs.background.scene import learn, sample
+from tests.filming import crossing, decoded, distance, encoded, f_measure, picture, scenery
+
+FRAMES, TRUTH = crossing()
+
+
+def masks_in(folder="out"):
+    return np.stack([np.asarray(Image.open(path)) for path in sorted(Path(folder, "masks").iterdir())])
+
+
+def film(name):
+    return decoded(Path("out", f"{name}.mp4").read_bytes())
+
+
+@pytest.mark.parametrize(("width", "height", "tag"), [(160, 120, 2), (640, 360, 1)])
+def test_the_outputs_show_the_scene(svdlab, width, height, tag):
+    frames, truth = crossing(30, width, height)
+    Path("clip.mp4").write_bytes(encoded(frames, tag=tag, preset="ultrafast"))
+    outcome = svdlab("background", "clip.mp4", "-o", "out", "--masks", "--json")
+    assert (outcome.json["frames"], outcome.json["size"], outcome.err) == (30, [width, height], "")
+    assert f_measure(masks_in(), truth) > 0.95
+    assert f_measure(film("mask")[0][..., 0] > 127, truth) > 0.95
+    assert distance(Image.open("out/background.png"), scenery(width, height)) < 3
+    assert distance(film("background")[0], scenery(width, height)) < 4
+    assert distance(film("foreground")[0], frames * truth[..., None]) < 2
+
+
+@pytest.mark.parametrize("method", ["textbook", "rpca"])
+def test_the_grey_methods(svdlab, method):
+    Path("clip.mp4").write_bytes(encoded(FRAMES))
+    assert svdlab("background", "clip.mp4", "-o", "out", "--masks", "--method", method).code == 0
+    assert f_measure(masks_in(), TRUTH) > 0.8
+    assert distance(Image.open("out/background.png"), Image.fromarray(scenery()).convert("L")) < 4
+
+
+def test_a_variable_rate_and_a_time_range_are_kept(svdlab):
+    milliseconds = np.cumsum([0] + [20, 90, 40] * 10)[:30].tolist()
+    Path("clip.mkv").write_bytes(encoded(FRAMES, "matroska", milliseconds=milliseconds))
+    assert svdlab("background", "clip.mkv", "-o", "out", "--masks", "--start", 0.15, "--end", 1.35).code == 0
+    assert np.allclose(film("foreground")[1], np.array(milliseconds[3:27]) / 1000 - 0.15, atol=1e-3)
+    assert min(Path("out/masks").iterdir()).name == "000003.png"
+    assert f_measure(masks_in(), TRUTH[3:27]) > 0.95
+
+
+def test_three_odd_photos_lose_their_passers_by(svdlab):
+    frames, _ = crossing(3, 601, 451)
+    Path("shots").mkdir()
+    for index, (frame, exposure) in enumerate(zip(frames, (1, 0.8, 1.05), strict=True)):
+        Path(f"shots/{index}.png").write_bytes(picture((frame * exposure).clip(0, 255).astype(np.uint8)))
+    assert svdlab("background", "shots", "-o", "out").code == 0
+    assert np.abs(np.asarray(Image.open("out/background.png"), float) - scenery(601, 451)).max() < 12
+    with av.open("out/foreground.mp4") as container:
+        codec = container.streams.video[0].codec_context
+        assert (codec.name, codec.pix_fmt, codec.width, codec.height) == ("h264", "yuv420p", 602, 452)
+        assert container.duration == 3 * av.time_base
+
+
+@pytest.mark.parametrize("method", ["robust", "textbook", "rpca"])
+@pytest.mark.parametrize("shape", [(1, 1), (3, 40)])
+def test_tiny_frames(svdlab, method, shape):
+    for index in range(4):
+        Path(f"{index}.png").write_bytes(picture(FRAMES[index, : shape[0], : shape[1]]))
+    assert svdlab("background", *Path().glob("*.png"), "-o", "out", "--masks", "--method", method).code == 0
+    assert masks_in().shape == (4, *shape)
+
+
+def test_sensitivity_finds_fainter_things(svdlab):
+    faint = (scenery() + 18.0 * TRUTH[..., None]).clip(0, 255).astype(np.uint8)
+    Path("clip.mp4").write_bytes(encoded(faint))
+    for sensitivity in 0.5, 3:
+        svdlab("background", "clip.mp4", "-o", sensitivity, "--masks", "--sensitivity", sensitivity)
+    assert not masks_in("0.5").any() and f_measure(masks_in("3"), TRUTH) > 0.8
+
+
+def test_a_pan_has_a_note(svdlab):
+    Path("pan.mp4").write_bytes(encoded([scenery(320, 240)[60:180, left : left + 160] for left in range(0, 90, 3)]))
+    assert "The camera moves" in svdlab("background", "pan.mp4", "-o", "out").err
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (("--start", 5), "lasts 1.2 s"),
+        (("--sensitivity", 0), "sensitivity"),
+        (("--rank", 2), "--method textbook"),
+        (("--method", "textbook", "--rank", 0), "at least 1"),
+    ],
+)
+def test_bad_settings_leave_nothing(svdlab, options, cause):
+    Path("clip.mp4").write_bytes(encoded(FRAMES))
+    assert svdlab("background", "clip.mp4", "-o", "out", *options).refused(cause)
+    assert [path.name for path in Path().iterdir()] == ["clip.mp4"]
+
+
+def test_the_zip_of_frames():
+    scene = learn(sample(open_clip([Source("clip.mp4", encoded(FRAMES))])))
+    archive = zipfile.ZipFile(io.BytesIO(exports.frames_zip(scene, 1)))
+    assert len(archive.namelist()) == 90
+    cut_out = np.asarray(Image.open(archive.open("foreground/000010.png")))
+    assert f_measure(cut_out[..., 3] > 0, TRUTH[10]) > 0.95
+    assert distance(Image.open(archive.open("background/000010.jpg")), scenery()) < 4
+    with pytest.raises(LimitError):
+        exports.frames_zip(scene, 1, limits=Limits(file_bytes=10_000))

@@ -1,0 +1,63 @@
+"""Small clips for the tests, written and read with PyAV alone."""
+
+import io
+from fractions import Fraction
+
+import av
+import numpy as np
+from PIL import Image
+from skimage import data
+
+
+def scenery(width=160, height=120):
+    return np.asarray(Image.fromarray(data.chelsea()).resize((width, height)))
+
+
+def crossing(count=30, width=160, height=120):
+    """A blue square that crosses a photo: the frames, and their true masks."""
+    frames, masks = np.repeat(scenery(width, height)[None], count, axis=0), np.zeros((count, height, width), bool)
+    side = height // 4
+    for mask, left in zip(masks, np.linspace(0, width - side, count).astype(int), strict=True):
+        mask[side : 2 * side, left : left + side] = True
+    frames[masks] = 20, 60, 250
+    return frames, masks
+
+
+def encoded(frames, kind="mp4", codec="libx264", *, milliseconds=None, rotation=0, layout="yuv420p", tag=2, **options):
+    file = io.BytesIO()
+    with av.open(file, "w", format=kind) as container:
+        stream = container.add_stream(codec, rate=25, options=options)
+        (stream.height, stream.width), stream.pix_fmt, stream.bit_rate = frames[0].shape[:2], layout, 2_000_000
+        stream.codec_context.colorspace = tag
+        if milliseconds is not None:
+            stream.codec_context.time_base = Fraction(1, 1000)
+        if rotation:
+            stream.set_display_rotation(rotation)
+        for index, pixels in enumerate(frames):
+            frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), "rgb24")
+            frame = frame.reformat(format=layout, dst_colorspace="ITU709" if tag == 1 else "ITU601")
+            frame.pts = index if milliseconds is None else milliseconds[index]
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
+    return file.getvalue()
+
+
+def decoded(content):
+    """A video's frames as RGB, and their times."""
+    with av.open(io.BytesIO(content)) as container:
+        frames = list(container.decode(video=0))
+        return np.stack([frame.to_ndarray(format="rgb24") for frame in frames]), [frame.time for frame in frames]
+
+
+def picture(pixels, kind="PNG", **options):
+    file = io.BytesIO()
+    Image.fromarray(pixels).save(file, kind, **options)
+    return file.getvalue()
+
+
+def distance(first, second):
+    return np.abs(np.asarray(first, float) - second).mean()
+
+
+def f_measure(found, truth):
+    return 2 * (found & truth).sum() / (found.sum() + truth.sum())

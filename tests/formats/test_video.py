@@ -1,0 +1,122 @@
+import io
+import struct
+import zipfile
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from svdlab.core.background.frames import Grid
+from svdlab.errors import InputError, LimitError
+from svdlab.formats.limits import Limits
+from svdlab.formats.source import Source
+from svdlab.formats.video import open_clip
+from tests.filming import crossing, decoded, distance, encoded, picture
+
+FRAMES, _ = crossing()
+KINDS = {
+    "h264.mp4": {"g": "8"},
+    "open-groups.mp4": {"x264-params": "open-gop=1:keyint=8"},
+    "hd-colours.mp4": {"tag": 1},
+    "ten-bits.mov": {"kind": "mov", "codec": "libx265", "layout": "yuv420p10le", "x265-params": "keyint=8:log-level=0"},
+    "vp9.webm": {"kind": "webm", "codec": "libvpx-vp9", "g": "8", "deadline": "realtime"},
+    "h264.mkv": {"kind": "matroska", "g": "8"},
+    "h264.avi": {"kind": "avi", "g": "8"},
+    "mpeg4.avi": {"kind": "avi", "codec": "mpeg4", "bf": "2"},
+    "mjpeg.avi": {"kind": "avi", "codec": "mjpeg", "layout": "yuvj420p"},
+}
+
+
+def opened(content, name="clip.mp4", **options):
+    return open_clip([Source(name, content)], **options)
+
+
+def pixels_of(clip, indices=None):
+    return np.stack([frame.rgb(clip.height, clip.width) for _, frame in clip.frames(indices or range(len(clip)))])
+
+
+@pytest.mark.parametrize("name", KINDS)
+def test_every_kind_reads_in_order_and_by_seeking(name):
+    content = encoded(FRAMES, **KINDS[name])
+    clip, (expected, _) = opened(content, name), decoded(content)
+    assert (len(clip), clip.width, clip.height, clip.notes) == (30, 160, 120, ())
+    assert np.allclose(clip.times, np.arange(31) / 25)
+    whole = pixels_of(clip)
+    assert distance(whole, expected) < 1.5 and distance(whole, FRAMES) < 4
+    for indices in [2, 3, 14, 16, 29], *([index] for index in range(0, 30, 3)), range(7, 20):
+        assert (pixels_of(clip, indices) == whole[indices]).all()
+
+
+@pytest.mark.parametrize("turns", [1, 2, 3])
+def test_a_phones_rotation_is_applied(turns):
+    clip = opened(encoded(np.rot90(FRAMES, -turns, (1, 2)), rotation=90 * turns))
+    assert distance(pixels_of(clip), FRAMES) < 4
+    ((_, frame),) = clip.frames([5])
+    upright = frame.converter.of_vector(frame.vector(Grid(120, 160)), Grid(120, 160))
+    assert distance(upright.rgb(120, 160), FRAMES[5]) < 4
+
+
+def test_a_gif_keeps_its_timing():
+    rest = [Image.fromarray(frame) for frame in FRAMES[1:4]]
+    clip = opened(picture(FRAMES[0], "GIF", save_all=True, append_images=rest, duration=[100, 300, 50, 200]), "a.gif")
+    assert np.allclose(clip.times, [0, 0.1, 0.4, 0.45, 0.65]) and not clip.notes
+    assert distance(pixels_of(clip), FRAMES[:4]) < 4
+
+
+@pytest.mark.parametrize("name", ["h264.mkv", "mjpeg.avi"])
+def test_a_cut_file_has_a_note(name):
+    content = encoded(FRAMES, **KINDS[name])
+    clip = opened(content[: len(content) * 2 // 3], name)
+    assert "cut short" in clip.notes[0]
+    assert 3 < len(pixels_of(clip)) == len(clip) < 30
+
+
+def test_pictures_come_in_natural_order_loose_or_zipped():
+    files = [Source(f"f{index + 1}.png", picture(FRAMES[index])) for index in reversed(range(12))]
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for file in [*files, Source("notes.txt", b"?"), Source(".DS_Store", b"?")]:
+            archive.writestr(f"shots/{file.name}", file.content)
+    assert (pixels_of(open_clip(files)) == FRAMES[:12]).all()
+    clip = opened(packed.getvalue(), "shots.zip", fps=4)
+    assert (pixels_of(clip) == FRAMES[:12]).all() and clip.times[-1] == 3
+    assert "notes.txt" in clip.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        ({"a.mp4": b""}, "is empty"),
+        ({"a.mp4": b"not a video" * 50}, "cannot be read"),
+        ({"a.mp4": encoded(FRAMES)[:3000]}, "cannot be read"),
+        ({"a.mp4": encoded(FRAMES[:2])}, "has 2 frames"),
+        ({"a.png": picture(FRAMES[0])}, "has 1 frame,"),
+        ({"a.mp4": b"?", "b.mp4": b"?"}, "give one video"),
+        ({f"{n}.png": picture(FRAMES[0, n:]) for n in range(3)}, "1.png is 160 × 119"),
+        ({f"{n}/a.png": picture(FRAMES[0]) for n in range(3)}, "different folders"),
+    ],
+)
+def test_bad_input_is_refused_by_cause(files, cause):
+    with pytest.raises(InputError, match=cause):
+        pixels_of(open_clip([Source(*file) for file in files.items()]))
+
+
+def test_a_playlist_is_not_followed(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "other.mp4").write_bytes(encoded(FRAMES))
+    (tmp_path / "list.mp4").write_text("ffconcat version 1.0\nfile other.mp4\n")
+    with pytest.raises(InputError, match="cannot be read"):
+        open_clip([Source.from_path("list.mp4")])
+
+
+@pytest.mark.parametrize("kind", ["mp4", "matroska"])
+@pytest.mark.parametrize("limits", [Limits(frames=29), Limits(frame_pixels=19_000)])
+def test_limits(kind, limits):
+    with pytest.raises(LimitError):
+        opened(encoded(FRAMES, kind), limits=limits)
+
+
+def test_a_vast_declared_size_is_refused():
+    gif = picture(FRAMES[0], "GIF", save_all=True, append_images=[Image.fromarray(frame) for frame in FRAMES[1:4]])
+    with pytest.raises(InputError, match="past the limit"):
+        opened(gif[:6] + struct.pack("<HH", 15_000, 15_000) + gif[10:], "vast.gif")
