@@ -88,14 +88,14 @@ def first_ceiling(matrix: NamedMatrix) -> int:
 def decompose(
     matrix: NamedMatrix, ceiling: int, *, limits: Limits = COMMAND_LIMITS, progress: Progress = silent
 ) -> Decomposition:
-    """The `ceiling` largest singular values with their vectors."""
+    """The `ceiling` largest singular values with their vectors, and the next, which shows whether the last is tied."""
     m, n = matrix.values.shape
     if ceiling > (most := highest_rank((m, n), limits)):
         raise LimitError(
             f"{ceiling:,} singular values of a {m:,} × {n:,} matrix take too much memory: "
             f"ask for a rank of {most:,} or less, or raise SVDLAB_MAX_CELLS."
         )
-    factors = svd(matrix.values, ceiling, progress=progress)
+    factors = svd(matrix.values, ceiling + 1, progress=progress)
     return Decomposition(matrix, factors, Spectrum.of(matrix.values, factors.s))
 
 
@@ -122,8 +122,8 @@ def compare_with_qr(decomposition: Decomposition, *, progress: Progress = silent
     qr, most, largest = pivoted_qr(decomposition.matrix.values), len(spectrum.values), spectrum.values[0] or 1
     spread = np.geomspace(1, most, COMPARED_RANKS).round().astype(int)
     ranks = np.arange(1, most + 1) if most <= 2 * COMPARED_RANKS else np.unique(spread)
-    spectral = []
-    for rank in ranks:
+    spectral: list[float] = []
+    for rank in ranks.tolist():
         progress(len(spectral), len(ranks))
         spectral.append(qr.spectral_error(rank) / largest)
     return Comparison(

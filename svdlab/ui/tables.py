@@ -57,7 +57,7 @@ def open_table(
         text_columns=tuple(chosen["text_columns"] or ()),
     )
     try:
-        table = run("Reading the table", read_table, source, options, **({"keep_text": keep_text} if keep_text else {}))
+        table = run("Reading the table", read_table, source, options, keep_text=keep_text)
     except InputError:
         with box:
             _box(source, key, options, None)

@@ -7,7 +7,7 @@ import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.io
@@ -20,6 +20,8 @@ from svdlab.formats.limits import Limits
 from svdlab.formats.source import Source
 from svdlab.formats.tables.options import TableOptions
 from svdlab.formats.tables.table import Table, chosen_sheet, frame_of, quoted
+
+File = Any  # SciPy's stubs leave out the open files that its functions take
 
 KINDS = {"npy": "a NumPy array", "npz": "NumPy arrays", "mat": "a MATLAB file", "mtx": "a Matrix Market file"}
 MATLAB_NUMBERS = ("double", "single", "logical", "sparse", "int", "uint")
@@ -78,17 +80,17 @@ def _opened(source: Source, kind: str, limits: Limits) -> Iterator[dict[str, Sto
     with source.parsing(KINDS[kind]), source.open() as file:
         if kind == "npz":
             check_zip(source, limits)
-        yield {"npy": _npy, "npz": _npz, "mat": _mat, "mtx": partial(_market, source.name)}[kind](file)
+        yield _market(source.name, file) if kind == "mtx" else {"npy": _npy, "npz": _npz, "mat": _mat}[kind](file)
 
 
-def _npy(file: IO[bytes]) -> dict[str, Stored]:
+def _npy(file: File) -> dict[str, Stored]:
     npy = np.lib.format
     shape, _, dtype = (npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0)(file)
     file.seek(0)
     return {"": Stored(shape, partial(npy.read_array, file))} if dtype.kind in "biufc" else {}
 
 
-def _npz(file: IO[bytes]) -> dict[str, Stored]:
+def _npz(file: File) -> dict[str, Stored]:
     archive = zipfile.ZipFile(file)
     members = (member for member in archive.namelist() if member.endswith(".npy"))
     arrays = {member[:-4]: stored for member in members for stored in _npy(archive.open(member)).values()}
@@ -99,7 +101,7 @@ def _npz(file: IO[bytes]) -> dict[str, Stored]:
     return {"": Stored(shape, lambda: sparse.load_npz(_rewound(file)), entries)}
 
 
-def _market(name: str, file: IO[bytes]) -> dict[str, Stored]:
+def _market(name: str, file: File) -> dict[str, Stored]:
     """SciPy reads a number up to the first sign that it does not expect, and silently drops the rest."""
     data = re.sub(rb"(?i)\A([^\n]*) integer ", rb"\1 real ", file.read())
     body = data[max(data.rfind(b"\n%"), 0) + 1 :].partition(b"\n")[2]
@@ -111,7 +113,7 @@ def _market(name: str, file: IO[bytes]) -> dict[str, Stored]:
     return {"": Stored((rows, columns), load, entries if layout == "coordinate" else None)}
 
 
-def _mat(file: IO[bytes]) -> dict[str, Stored]:
+def _mat(file: File) -> dict[str, Stored]:
     if scipy.io.matlab.matfile_version(file)[0] == 2:
         return _mat_73(file)
 
@@ -125,11 +127,12 @@ def _mat(file: IO[bytes]) -> dict[str, Stored]:
     }
 
 
-def _mat_73(file: IO[bytes]) -> dict[str, Stored]:
+def _mat_73(file: File) -> dict[str, Stored]:
     """Version 7.3 is HDF5, with each array transposed and each sparse one as a group of three."""
     import h5py
 
-    arrays, datasets = {}, {}
+    arrays: dict[str, Stored] = {}
+    datasets: dict[str, Any] = {}
 
     def load_sparse(name: str, shape: tuple[int, int]) -> Matrix:
         parts = (datasets[f"{name}/{part}"][()] for part in ("data", "ir", "jc"))
@@ -156,6 +159,6 @@ def _mat_73(file: IO[bytes]) -> dict[str, Stored]:
     return arrays
 
 
-def _rewound(file: IO[bytes]) -> IO[bytes]:
+def _rewound(file: File) -> File:
     file.seek(0)
     return file

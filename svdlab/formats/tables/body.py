@@ -2,12 +2,14 @@
 
 import csv
 import io
+import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
+from typing import Any
 
 import pandas as pd
 
@@ -17,7 +19,8 @@ from svdlab.formats.tables.layout import Layout
 from svdlab.formats.tables.options import SPACES
 from svdlab.progress import Progress
 
-THREADS = 4
+THREADS = min(os.cpu_count() or 1, 4)
+WIDE = 100
 BLOCK_CHARACTERS = 1_000_000
 
 # Each block costs some time for each column, so those of wide tables are longer.
@@ -93,7 +96,7 @@ class Body:
         # The parser takes its measure from the first row, and would make an index of a long one's spare cells.
         measure = dialect.delimiter.join("0" * self.width) + "\n"
         data = (measure + self.text[span[0] : span[1]]).encode()
-        parse = partial(
+        parse: Callable[..., Any] = partial(
             pd.read_csv,
             sep=r"\s+" if dialect.separator == SPACES else dialect.delimiter,
             quotechar=dialect.quote or '"',
@@ -112,7 +115,8 @@ class Body:
         failed = {at for at, kind in enumerate(block.dtypes) if kind.kind not in "iuf" and at in self.numeric}
         if failed := failed - {self.layout.left}:
             block = parse(io.BytesIO(data), na_values={at: USUAL_GAPS if at in failed else [""] for at in columns})
-        return block.copy().iloc[1:]  # copying joins the columns into one array, which wide tables need
+        # Copying joins the columns into one array, without which each later step is slow on a wide table.
+        return (block.copy() if self.width > WIDE else block).iloc[1:]
 
     def _is_even(self, rows: int) -> bool:
         """A quick proof that every row is as long as the others."""

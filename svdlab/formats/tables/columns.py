@@ -50,16 +50,17 @@ def assemble(
         body = body.drop(index=totals)
         notes += tuple(f"Row {row} sums up the others, and is skipped." for row in totals)
 
-    first = body.columns[0]
+    positions: list[Any] = body.columns.tolist()
+    first = positions[0]
     text = {*kept, *([first] if layout.row_names else [])}
-    unread = [column for column, kind in zip(body.columns, body.dtypes, strict=True) if kind.kind not in "iuf"]
+    unread = [column for column, kind in zip(positions, body.dtypes, strict=True) if kind.kind not in "iuf"]
     samples = {column: _sample(body[column]) for column in unread if column not in text}
     numeric = {column: cells for column, cells in samples.items() if 2 * sum(map(_is_numeric, cells)) >= len(cells)}
     spelled = ([cell for cell in cells if isinstance(cell, str)] for cells in numeric.values())
     mark = how.decimal or mark or decimal_mark(name, spelled, how.separator) or "."
 
     faults = {}
-    for column in sorted(text.union(unread).intersection(body.columns)):
+    for column in sorted(text.union(unread).intersection(positions)):
         if column in numeric:
             try:
                 body[column] = _numbers(body[column], name, layout.names[column], mark, bool(how.decimal))
@@ -80,7 +81,7 @@ def assemble(
         body.index = pd.RangeIndex(len(body))
     if body.columns.empty:
         raise InputError(f"{name} has row names and nothing else: check the separator, or read it without row names.")
-    body.columns = pd.Index([layout.names[column] for column in body.columns])
+    body.columns = pd.Index([layout.names[column] for column in positions[bool(row_names) :]])
     how = replace(how, decimal=mark, header=layout.header, row_names=row_names, skip_rows=layout.top)
     return Table(name, body, how, notes, faults, file_rows)
 
@@ -116,7 +117,7 @@ def _numbers(column: Column, file: str, name: str, mark: str, mark_is_given: boo
     cells: Sequence[Any] = distinct.tolist()
 
     def bad(index: int, cause: str) -> InputError:
-        where = place(column.index[np.argmax(codes == index)], name)
+        where = place(column.index[int(np.argmax(codes == index))], name)
         return InputError(f"In {file}, {quoted(str(cells[index]).strip())} at {where} {cause}.")
 
     values, unit = np.full(len(cells) + 1, np.nan), None
@@ -137,7 +138,8 @@ def _numbers(column: Column, file: str, name: str, mark: str, mark_is_given: boo
         values[index] = number.value
 
     # Among decimals, 1,234 is as likely a slip of the finger as a thousand.
-    if not mark_is_given and 2 * sum(mark in str(cell) for cell in cells) >= len(cells):
+    is_grouped = mark_is_given or any(isinstance(cell, str) and "." in cell and "," in cell for cell in cells)
+    if not is_grouped and 2 * sum(mark in str(cell) for cell in cells) >= len(cells):
         for index, cell in enumerate(cells):
             if isinstance(cell, str) and mark not in cell and is_two_faced(cell):
                 raise bad(index, "may have a decimal mark or a thousands separator: mend it, or set the decimal mark")

@@ -64,8 +64,10 @@ def _check_cells(name: str, text: str, start: int, end: int, dialect: Dialect, l
 
 def _plain_text(source: Source, options: TableOptions, limits: Limits) -> tuple[str, TableOptions]:
     """The text with one kind of line end, and the options that the text itself settles."""
-    text, encoding = read_text(source, options.encoding)
-    options = replace(options, encoding="ASCII" if text.isascii() and len(text) == source.size else encoding)
+    data = source.read()
+    is_ascii = data.isascii() and b"\0" not in data  # then every likely encoding gives the same text
+    text, encoding = read_text(Source(source.name, data), options.encoding or ("ASCII" if is_ascii else None))
+    options = replace(options, encoding=encoding)
     if "\0" in text:
         if re.search(r"[\x01-\x08]|\0[^\0]\0[^\0]\0", text[:10_000]):
             raise InputError(f"{source.name} is not a text table: name its encoding, or save it as CSV in UTF-8.")
@@ -92,7 +94,8 @@ def _start_of_row(text: str, dialect: Dialect, row: int) -> int:
 
 
 def _end_of_table(text: str, dialect: Dialect, layout: Layout) -> tuple[int, tuple[str, ...]]:
-    starts, rows = [len(text)], []
+    starts = [len(text)]
+    rows: list[list[str]] = []
     while starts[-1] and len(rows) < FOOTNOTE_ROWS:
         start = text.rfind("\n", 0, starts[-1] - 1) + 1
         line = text[start : starts[-1]]

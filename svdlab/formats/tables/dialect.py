@@ -62,7 +62,8 @@ def widest_row(text: str, dialect: Dialect) -> int:
 
 def find_dialect(name: str, text: str, options: TableOptions) -> Dialect:
     sample = _sample(text, options.skip_rows or 0)
-    lines = [line.strip(" \r") for line in _QUOTED.sub("x", sample).split("\n") if line.strip()]
+    unquoted = _QUOTED.sub(lambda cell: "0.0" if is_number(cell[0].strip('"')) else "x", sample)
+    lines = [line.strip(" ") for line in unquoted.split("\n") if line.strip()]
     if options.separator is not None:
         candidates = [options.separator]
     elif _mostly(["::" in line for line in lines]) and not _mostly([bool(re.match(r"[^:]*[,;\t]", x)) for x in lines]):

@@ -64,9 +64,9 @@ def _arrays(arrays: Mapping[str, Any], matrix: NamedMatrix, suffix: str) -> byte
     named = {"row_names": matrix.row_names, "column_names": matrix.column_names}
     # Objects become MATLAB's cell arrays, but in NPZ they would be pickled.
     names = {key: np.array(value, object if suffix == ".mat" else str) for key, value in named.items() if value}
-    file = io.BytesIO()
+    file: Any = io.BytesIO()
     if suffix == ".mat":
         scipy.io.savemat(file, {**arrays, **names}, oned_as="column")
     else:
         np.savez(file, allow_pickle=False, **arrays, **names)
-    return file.getvalue()
+    return bytes(file.getvalue())

@@ -109,7 +109,7 @@ class _Grid:
         usual = [row for row in usual if len(row) == self.width]
         self.left = min(_span(row)[0] for row in usual)
         self.right = max(_span(row)[1] for row in usual)
-        self.numeric = _numeric_columns(usual[1:] or usual)
+        self.numeric = _numeric_columns(usual) | _numeric_columns(usual[1:])  # the first may be a header of numbers
 
     def top(self, rows: dict[int, Row]) -> int:
         """The header, if there is one: the fullest row of words above the first data. Otherwise the first data."""
@@ -165,6 +165,8 @@ class _Grid:
 
     def is_units(self, row: Row) -> bool:
         words = self._words(row)
+        if self.width > 1 and re.fullmatch(r"[-=:]{2,}", "".join(row)):
+            return True
         if not words or self._numbers(row) or any(re.match(r"[-+.]?\d(?!/)", word) for word in words):
             return False
         return len(words) > 1 or words[0][0] in "[("

@@ -32,7 +32,7 @@ class Table:
     """
 
     name: str
-    cells: pd.DataFrame | Matrix
+    cells: Matrix
     how: TableOptions = AUTOMATIC
     notes: tuple[str, ...] = ()
     faults: Mapping[str, str] = field(default_factory=dict)
@@ -41,7 +41,8 @@ class Table:
 
     @property
     def shape(self) -> tuple[int, int]:
-        return self.cells.shape
+        rows, columns = self.cells.shape
+        return rows, columns
 
     @property
     def is_sparse(self) -> bool:
@@ -50,7 +51,7 @@ class Table:
     @cached_property
     def frame(self) -> pd.DataFrame:
         """Numbers with gaps as NaN, and text. The index holds the row names, if there are any."""
-        if not self.is_sparse:
+        if isinstance(self.cells, pd.DataFrame):
             return self.cells
         self.limits.check("cells", self.shape[0] * self.shape[1], self.name)
         return frame_of(self.cells.toarray())

@@ -2,13 +2,13 @@
 
 import zipfile
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from python_calamine import CalamineSheet, CalamineWorkbook, MergedCellsNotSupported, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineWorkbook, MergedCellsNotSupported, SheetTypeEnum, SheetVisibleEnum
 
 from svdlab.formats.bundles import check_zip
 from svdlab.formats.limits import Limits
@@ -32,10 +32,14 @@ def read_workbook(source: Source, options: TableOptions, keep_text: KeepText | N
     with _opened(source, limits) as workbook:
         name = options.sheet if options.sheet in workbook.sheet_names else None
         name = name or chosen_sheet(source.name, _names(workbook), options.sheet, "sheet")
-        sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
+        try:
+            sheet = workbook.get_sheet_by_name(name, load_merged_cells=True)
+            merged = sheet.merged_cell_ranges or []
+        except MergedCellsNotSupported:  # ODS
+            sheet, merged = workbook.get_sheet_by_name(name, load_merged_cells=False), []
         last_row, last_column = sheet.end or (0, 0)
         limits.check("cells", (last_row + 1) * (last_column + 1), source.name)
-        rows = _unmerged(sheet)
+        rows = _unmerged(sheet.to_python(skip_empty_area=False), merged)
     how = replace(options, sheet=name, encoding=None, separator=None)
     layout = find_layout(source.name, first_rows((list(map(as_text, row)) for row in rows), how.skip_rows), how)
     del rows[: layout.body]
@@ -71,11 +75,9 @@ def _names(workbook: CalamineWorkbook) -> list[str]:
     )
 
 
-def _unmerged(sheet: CalamineSheet) -> list[list[Any]]:
+def _unmerged(rows: list[list[Any]], merged: list[tuple[tuple[int, int], tuple[int, int]]]) -> list[list[Any]]:
     """A cell that is merged down several rows holds for each of them."""
-    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
-    with suppress(MergedCellsNotSupported):  # ODS
-        for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
-            for row in rows[top + 1 : bottom + 1] if left == right else ():
-                row[left : left + 1] = rows[top][left : left + 1]
+    for (top, left), (bottom, right) in merged:
+        for row in rows[top + 1 : bottom + 1] if left == right else ():
+            row[left : left + 1] = rows[top][left : left + 1]
     return rows

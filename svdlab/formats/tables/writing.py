@@ -43,8 +43,10 @@ def write_csv(frame: pd.DataFrame, *, index: bool = False, header: bool = True, 
     quoted = any(column.str.contains(_NEEDS_QUOTES).any() for column in columns if column.dtype.kind not in "iuf")
     top = io.StringIO()
     if header:
-        quoting = csv.QUOTE_ALL if re.search(_NEEDS_QUOTES, "".join(names)) else csv.QUOTE_MINIMAL
-        csv.writer(top, delimiter=separator, lineterminator="\n", quoting=quoting).writerow(_defused(pd.Series(names)))
+        quote_all = re.search(_NEEDS_QUOTES, "".join(names))
+        csv.writer(
+            top, delimiter=separator, lineterminator="\n", quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL
+        ).writerow(_defused(pd.Series(names)))
     file = io.BytesIO()
     file.write(top.getvalue().encode("utf-8-sig"))
     style = arrow_csv.WriteOptions(

@@ -30,7 +30,9 @@ NORMS = {
 
 
 def show(matrix: NamedMatrix, source: Source) -> None:
-    up_to = partial(run, "Decomposing the matrix", job.decompose, matrix)
+    def up_to(ceiling: int) -> Decomposition:
+        return run("Decomposing the matrix", job.decompose, matrix, ceiling)
+
     first, shape, is_digit = up_to(job.first_ceiling(matrix)), matrix.values.shape, source == DIGIT.source
     usual = 2 if is_digit else RankRule("energy", 0.9).rank(first.spectrum) or min(10, len(first.factors.s))
     with st.sidebar:

@@ -1,0 +1,66 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.io
+
+from svdlab.samples.textbook import TERMS_5X4
+
+VALUES = np.array([[1.5, 2], [3, -4], [0.435, 6]])
+U, S, VH = np.linalg.svd(VALUES, full_matrices=False)
+
+
+@pytest.fixture
+def table(svdlab):
+    Path("t.csv").write_bytes("Ort;Länge;Größe\nKöln;1,5;2\n=Ulm;3;-4\nHof;0,435;6\n".encode("cp1252"))
+    return "t.csv"
+
+
+def test_all_values_unless_told_a_rank(svdlab, table):
+    report = svdlab("decompose", table, "--json").json
+    assert (report["shape"], report["singular_values"]) == ([3, 2], pytest.approx(S))
+    assert svdlab("decompose", table, "--json", "--rank", 1).json["singular_values"] == pytest.approx(S[:1])
+    assert "more than this data has" in svdlab("decompose", table, "--rank", 9).err
+
+
+def test_the_table_options(svdlab, table):
+    options = "--separator", "semicolon", "--decimal", "comma", "--skip-rows", 2, "--no-header", "--transpose"
+    report = svdlab("decompose", table, "--json", *options).json
+    assert report["singular_values"] == pytest.approx(np.linalg.svd(VALUES[1:], compute_uv=False))
+
+
+def product(path):
+    if path.endswith(".npz"):
+        saved = np.load(path)
+        return saved["U"] * saved["S"] @ saved["Vh"]
+    if path.endswith(".mat"):
+        saved = scipy.io.loadmat(path)
+        return saved["U"] @ saved["S"] @ saved["V"].T
+    if path.endswith(".xlsx"):
+        saved = pd.read_excel(path, None, index_col=0, engine="openpyxl")
+    else:
+        saved = dict(list(pd.read_csv(path, index_col=[0, 1]).groupby("factor")))
+    return saved["U"].to_numpy() * saved["S"].to_numpy() @ saved["V"].to_numpy().T
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".npz", ".mat"])
+def test_factors_and_approximation_in_each_format(svdlab, table, suffix):
+    assert svdlab("decompose", table, "--rank", 1, "-o", f"f{suffix}", "--approximation", f"a{suffix}").code == 0
+    assert product(f"f{suffix}") == pytest.approx(S[0] * np.outer(U[:, 0], VH[0]))
+    assert svdlab("decompose", f"a{suffix}", "--json").json["singular_values"] == pytest.approx([S[0], 0], abs=1e-12)
+
+
+def test_a_cut_through_equal_values_is_noted(svdlab):
+    Path("terms.csv").write_bytes(TERMS_5X4.source.read())
+    assert "are equal" in svdlab("decompose", "terms.csv", "--rank", 2).err
+    assert not svdlab("decompose", "terms.csv", "--rank", 3).err
+
+
+def test_refusals_leave_no_output(svdlab, table):
+    Path("typo.csv").write_text("1,2\n3,4x\n5,6\n")
+    assert svdlab("decompose", "typo.csv", "-o", "f.csv").refused("4x")
+    assert svdlab("decompose", table, "-o", "f.doc").refused(".npz")
+    assert svdlab("decompose", table, "-o", table).refused("replace the input")
+    assert svdlab("decompose", table, "--rank", 1, "--noise").refused("one way")
+    assert sorted(path.name for path in Path().iterdir()) == ["t.csv", "typo.csv"]
