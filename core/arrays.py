@@ -3,7 +3,6 @@
 from typing import Any, TypeAlias
 
 from numpy.typing import NDArray
-from scipy import sparse
 
 Array: TypeAlias = NDArray[Any]
 
@@ -12,7 +11,8 @@ Matrix: TypeAlias = Any
 
 
 def is_sparse(matrix: Matrix) -> bool:
-    return sparse.issparse(matrix)
+    """Without importing SciPy, which takes longer than many a whole command."""
+    return hasattr(matrix, "tocsr")
 
 
 def dense(matrix: Matrix) -> Array:

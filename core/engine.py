@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
-import scipy
 
 from svdlab.core import lanczos
 from svdlab.core.arrays import Array, Matrix, dense, is_sparse
@@ -124,7 +123,9 @@ def _by_lapack(wide: Matrix, k: int) -> tuple[Array, Array, Array]:
     try:
         long, values, short = np.linalg.svd(scaled.T, full_matrices=False)
     except np.linalg.LinAlgError:  # gesdd now and then fails to converge where the slower gesvd does
-        long, values, short = scipy.linalg.svd(scaled.T, full_matrices=False, lapack_driver="gesvd")
+        from scipy import linalg
+
+        long, values, short = linalg.svd(scaled.T, full_matrices=False, lapack_driver="gesvd")
     signs = _signs(short[:k])
     return short[:k] * signs, values[:k] * scale, long.T[:k] * signs
 

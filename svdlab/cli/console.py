@@ -3,8 +3,8 @@
 import json
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -14,6 +14,7 @@ from svdlab.errors import InputError
 from svdlab.progress import Progress, silent
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON in place of the summary.")]
+Scheduler = Annotated[str | None, typer.Option(help="Work in parts on Dask: local, or a scheduler's address.")]
 
 
 @contextmanager
@@ -61,6 +62,16 @@ def writing(output: Path, *inputs: Path) -> Iterator[Path]:
             if (output / entry.name).is_dir():
                 (output / entry.name).replace(replaced / entry.name)
             entry.replace(output / entry.name)
+
+
+@contextmanager
+def writing_all(outputs: Sequence[Path | None], *inputs: Path) -> Iterator[list[Path | None]]:
+    """`writing` for each of a command's optional outputs."""
+    places = [output.resolve() for output in outputs if output]
+    if len(set(places)) < len(places):
+        raise InputError("Two outputs have the same name: give each its own.")
+    with ExitStack() as stack:
+        yield [output and stack.enter_context(writing(output, *inputs)) for output in outputs]
 
 
 def _refuse_to_replace(output: Path, inputs: Iterable[Path], *, or_hold: bool = False) -> None:

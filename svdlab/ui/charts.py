@@ -21,6 +21,7 @@ BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW, GREY = PALETTE = (
 CHOSEN = RED
 SEQUENTIAL = "Viridis"
 DIVERGING = [[0, BLUE], [0.5, "#F4F4F4"], [1, RED]]
+LOG_AXIS = {"type": "log", "dtick": 1, "exponentformat": "power"}
 
 # A trace in Plotly's own dictionary form.
 Trace = Mapping[str, Any]
@@ -36,7 +37,7 @@ def chart(title: str, x_title: str, y_title: str, traces: Iterable[Trace], **lay
             "yaxis": {"title": {"text": y_title}},
             "colorway": PALETTE,
             "height": 320,
-            "margin": {"l": 10, "r": 10, "t": 45, "b": 10},
+            "margin": {"l": 10, "r": 10, "t": 55, "b": 10},
             "legend": {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"},
         },
     )
@@ -52,7 +53,7 @@ def curve(y: ArrayLike, name: str, x: ArrayLike | None = None, **style: Any) -> 
         "x": x,
         "y": y,
         "name": name,
-        "mode": "lines+markers" if len(y) <= 40 else "lines",
+        "mode": "lines+markers" if len(y) <= 50 else "lines",
         **style,
     }
 
@@ -62,7 +63,7 @@ def mark(figure: go.Figure, label: str, *, x: float | None = None, y: float | No
     across = {"x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1}
     along = {"y0": y, "y1": y, "xref": "paper", "x0": 0, "x1": 1}
     colour = CHOSEN if y is None else GREY
-    place = {"textposition": "middle", "xanchor": "left"} if y is None else {"textposition": "end"}
+    place = {"textposition": "end", "yanchor": "bottom", "xanchor": "center" if y is None else "right"}
     figure.layout.shapes += (
         {
             "type": "line",

@@ -34,7 +34,7 @@ def values_chart(spectrum: Spectrum, rank: int, title: str = "Singular values") 
     """On a log scale when the values span decades; zeros are then left out."""
     nonzero = spectrum.values[: spectrum.numerical_rank]
     steep = len(nonzero) > 12 and nonzero[0] > 50 * nonzero[-1]
-    axis = {"type": "log", "dtick": 1, "exponentformat": "power"} if steep else {"rangemode": "tozero"}
+    axis = charts.LOG_AXIS if steep else {"rangemode": "tozero"}
     return against_rank(title, "σₖ", {"σₖ": nonzero if steep else spectrum.values}, rank, yaxis=axis)
 
 

@@ -1,6 +1,6 @@
 """The parts that every page is laid out from."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import NamedTuple
 
@@ -52,6 +52,12 @@ def downloads() -> Iterator[None]:
 def download(label: str, file_name: str, data: bytes | Callable[[], bytes], *, help: str | None = None) -> None:
     """Pass `runner.deferred(job, …)` to make the file only when it is asked for."""
     st.download_button(label, data, file_name, on_click="ignore", icon=":material/download:", help=help)
+
+
+def table_suffix(kinds: Sequence[str] = ("CSV", "XLSX", "Parquet")) -> str:
+    """The choice of format for a row of downloads that are tables."""
+    kind = st.selectbox("Format", kinds, label_visibility="collapsed", width=120, **linked("format"))
+    return f".{kind.lower()}"
 
 
 @contextmanager

@@ -23,4 +23,4 @@ def file_size(count: int) -> str:
 
 
 def size(across: int, by: int) -> str:
-    return f"{across} × {by}"
+    return f"{across} × {by}" if max(across, by) < 100_000 else f"{across:,} × {by:,}"

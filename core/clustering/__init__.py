@@ -1,0 +1,1 @@
+"""Spectral clustering: `graphs` joins the points, `modes` finds the graph's eigenvectors, `labels` groups them."""

@@ -1,0 +1,76 @@
+"""The components, and how they describe columns and rows. Variances have the divisor n − 1, as in R's prcomp."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from svdlab.core.arrays import Array
+from svdlab.core.engine import svd
+from svdlab.core.pca.summary import Summary, summarise
+from svdlab.core.ranks import Spectrum
+from svdlab.progress import Progress, silent
+
+
+@dataclass(frozen=True, eq=False)
+class Pca:
+    """`loadings` is columns × components, each of unit length. `variances` are the columns', after scaling."""
+
+    count: int
+    mean: Array
+    scale: Array
+    variances: Array
+    spectrum: Spectrum
+    loadings: Array
+
+    @property
+    def eigenvalues(self) -> Array:
+        eigenvalues: Array = self.spectrum.values**2 / (self.count - 1)
+        return eigenvalues
+
+    @property
+    def explained(self) -> Array:
+        """Shares of the total variance, however few components were computed."""
+        shares: Array = self.eigenvalues / self.variances.sum()
+        return shares
+
+    @property
+    def correlations(self) -> Array:
+        """Of each column with each component. Their squares are the columns' cos²."""
+        correlations: Array = self.loadings * np.sqrt(self.eigenvalues / self.variances[:, None])
+        return correlations
+
+    @property
+    def contributions(self) -> Array:
+        """Each column's share of each component."""
+        return self.loadings**2
+
+    def standardised(self, values: Array) -> Array:
+        centred: Array = values - self.mean
+        centred /= self.scale
+        return centred
+
+    def scores(self, values: Array, rank: int | None = None) -> Array:
+        scores: Array = self.standardised(values) @ self.loadings[:, :rank]
+        return scores
+
+    def reconstruction(self, scores: Array) -> Array:
+        """Rows in the table's own units, from their first scores."""
+        rebuilt: Array = scores @ (self.loadings[:, : scores.shape[1]].T * self.scale)
+        rebuilt += self.mean
+        return rebuilt
+
+
+def pca(values: Array, rank: int | None = None, *, scale: bool = True, progress: Progress = silent) -> Pca:
+    """The first `rank` components of finite rows × columns, or all of the at most n − 1."""
+    return pca_of(summarise(values, progress=progress), rank, scale=scale, progress=progress)
+
+
+def pca_of(summary: Summary, rank: int | None = None, *, scale: bool = True, progress: Progress = silent) -> Pca:
+    shape = summary.count - 1, len(summary.mean)
+    divisors = np.where(summary.constant | (not scale), 1, np.sqrt(summary.variances))
+    factors = svd(
+        summary.factor / divisors if scale else summary.factor, min(rank or min(shape), *shape), progress=progress
+    )
+    variances = summary.variances / divisors**2
+    spectrum = Spectrum(factors.s, float(np.sqrt(variances.sum() * shape[0])), shape)
+    return Pca(summary.count, summary.mean, divisors, variances, spectrum, factors.vt.T)

@@ -1,0 +1,92 @@
+"""How many components to keep, which rows stand out, and where a group lies."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+from svdlab.core.arrays import Array
+from svdlab.core.engine import svd
+from svdlab.core.pca.components import Pca
+from svdlab.progress import Progress, silent
+
+CONFIDENCE = 0.99  # of the limits on T² and Q
+
+# Parallel analysis tries up to 100 random tables, and fewer of large ones, whose eigenvalues scatter less.
+TRIAL_CELLS = 2_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Distances:
+    """Of each row: its scores, Hotelling's T² within their space, and Q, its squared distance from that space."""
+
+    scores: Array
+    t2: Array
+    q: Array
+
+    @property
+    def contributions(self) -> Array:
+        """Each row's share of each component."""
+        squares = self.scores**2
+        shares: Array = squares / np.maximum(squares.sum(axis=0), np.finfo(float).tiny)
+        return shares
+
+    @property
+    def cos2(self) -> Array:
+        """The share of each row's squared distance from the centre that each component holds."""
+        squares = self.scores**2
+        shares: Array = squares / np.maximum(squares.sum(axis=1) + self.q, np.finfo(float).tiny)[:, None]
+        return shares
+
+
+def distances(model: Pca, values: Array, rank: int) -> Distances:
+    rest = model.standardised(values)
+    scores = rest @ model.loadings[:, :rank]
+    rest -= scores @ model.loadings[:, :rank].T
+    real = min(rank, model.spectrum.numerical_rank)
+    t2 = scores[:, :real] ** 2 @ (1 / model.eigenvalues[:real])
+    q = np.einsum("ij,ij->i", rest, rest)
+    return Distances(scores, t2, np.where(q > 1e-20 * model.variances.sum(), q, 0))
+
+
+def outlier_limits(fitted: Distances) -> tuple[float, float]:
+    """For the rows that were fitted: T² by its beta law, and Q by a scaled χ² of the same mean and variance."""
+    count, rank = fitted.scores.shape
+    t2 = q = np.inf
+    if count > rank + 1:
+        t2 = (count - 1) ** 2 / count * special.betaincinv(rank / 2, (count - rank - 1) / 2, CONFIDENCE)
+    if (variance := fitted.q.var(ddof=1)) > 0:
+        mean = fitted.q.mean()
+        q = variance / (2 * mean) * special.chdtri(2 * mean**2 / variance, 1 - CONFIDENCE)
+    return float(t2), float(q)
+
+
+def chance_eigenvalues(model: Pca, *, progress: Progress = silent) -> Array:
+    """Horn's parallel analysis: each eigenvalue's 95th percentile over tables of independent normal columns.
+
+    Bartlett's decomposition draws a table's triangular factor directly, so the number of rows costs nothing.
+    """
+    rng, (freedom, width) = np.random.default_rng(0), model.spectrum.shape
+    side, trials = min(freedom, width), []
+    count = int(np.clip(TRIAL_CELLS // (side * width), 2, 100))
+    for trial in range(count):
+        progress(trial, count)
+        factor = np.triu(rng.standard_normal((side, width), np.float32))
+        np.fill_diagonal(factor, np.sqrt(rng.chisquare(freedom - np.arange(side))))
+        factor *= np.sqrt(model.variances / model.variances.max()) / np.linalg.norm(factor, axis=0)
+        trials.append(svd(factor, len(model.eigenvalues), tol=0.005).s ** 2 * model.variances.max())
+    return np.asarray(np.percentile(trials, 95, axis=0))
+
+
+def rank_above_chance(model: Pca, chance: Array) -> int:
+    """The components before the first that chance could explain; at least 1."""
+    return max(int(np.cumprod(model.eigenvalues > chance).sum()), 1)
+
+
+def ellipse(points: Array, share: float = 0.95) -> Array:
+    """The outline that holds this share of a normal group with the mean and covariance of n × 2 points."""
+    variances, axes = np.linalg.eigh(np.cov(points.T))
+    angles = np.linspace(0, 2 * np.pi, 81)
+    radii = np.sqrt(-2 * np.log(1 - share) * variances.clip(0))
+    outline: Array = points.mean(axis=0) + (np.column_stack([np.cos(angles), np.sin(angles)]) * radii) @ axes.T
+    return outline

@@ -1,0 +1,78 @@
+import numpy as np
+import pytest
+from scipy.sparse.csgraph import laplacian
+from scipy.spatial.distance import cdist
+from sklearn import datasets
+from sklearn.metrics import adjusted_rand_score
+
+from svdlab.core.clustering.graphs import default_graph, textbook_graph
+from svdlab.core.clustering.labels import kmeans_labels, spectral_labels
+from svdlab.core.clustering.modes import lowest_modes
+
+MOONS, SIDES = datasets.make_moons(500, noise=0.06, random_state=1)
+
+
+def agreement(points, truth):
+    """Points beyond the truth's length are outliers, which may go anywhere."""
+    clusters = len(set(truth))
+    labels = spectral_labels(lowest_modes(default_graph(points), 20), clusters)
+    assert labels[0] == 1
+    assert set(labels) == set(range(1, clusters + 1))
+    return adjusted_rand_score(truth, labels[: len(truth)])
+
+
+@pytest.mark.parametrize(
+    ("points", "truth"),
+    [
+        (MOONS, SIDES),
+        (np.repeat(MOONS, 60, axis=0), np.repeat(SIDES, 60)),
+        (np.vstack([MOONS, [[9, 9], [9.1, 9], [-20, 3], [1e6, 0]]]), SIDES),
+        datasets.make_circles(8000, noise=0.06, factor=0.5, random_state=1),
+        datasets.make_blobs(6000, 30, centers=5, cluster_std=5, random_state=1),
+        datasets.make_blobs(600, 8, centers=4, cluster_std=2.5, random_state=1),
+        datasets.make_blobs(600, centers=[[x, y] for x in (0, 6, 12) for y in (0, 6)], cluster_std=0.9, random_state=1),
+        datasets.make_blobs([300, 300, 6], centers=[[0, 0], [10, 0], [0, 30]], random_state=1),
+        datasets.make_blobs(12, centers=3, cluster_std=0.3, random_state=1),
+        (np.array([[0.0], [0], [1], [1]]), np.array([0, 0, 1, 1])),
+    ],
+    ids=[
+        "moons",
+        "duplicates",
+        "outliers",
+        "landmarks",
+        "30 columns",
+        "8 columns",
+        "6 blobs",
+        "small group",
+        "12",
+        "4",
+    ],
+)
+def test_the_true_clusters_are_found(points, truth):
+    assert agreement(points, truth) > 0.97
+
+
+def test_of_too_many_parts_the_near_ones_join():
+    points, part = datasets.make_blobs([90, 90, 40, 40], centers=[[0, 0], [20, 0], [200, 0], [220, 0]], random_state=0)
+    assert agreement(points, part // 2) == 1
+
+
+def test_the_modes_are_those_of_scipys_normalised_laplacian():
+    graph = default_graph(np.vstack([MOONS, np.random.default_rng(0).random((450, 2)) + 9]))
+    modes, exact = lowest_modes(graph, 8), laplacian(graph.affinity.toarray(), normed=True)
+    assert np.allclose(modes.eigenvalues, np.linalg.eigvalsh(exact)[:8], atol=1e-9)
+    assert np.allclose(exact @ modes.vectors, modes.vectors * modes.eigenvalues, atol=1e-7)
+    assert modes.suggested_counts[0] == 3
+
+
+def test_the_textbook_takes_eigenvectors_two_to_k_plus_one_of_d_minus_s():
+    points, truth = datasets.make_blobs(90, centers=[[0, 0], [4, 0], [0, 5]], cluster_std=0.4, random_state=0)
+    values, vectors = np.linalg.eigh(laplacian(np.exp(-cdist(points, points, "sqeuclidean") / (2 * 1.5**2))))
+    modes = lowest_modes(textbook_graph(points, 1.5), 6)
+    assert np.allclose(modes.eigenvalues, values[:6])
+    assert np.allclose(np.abs(modes.embedding(3)), np.abs(vectors[:, 1:4]))
+    assert adjusted_rand_score(truth, spectral_labels(modes, 3)) > 0.9
+
+
+def test_plain_kmeans_cuts_the_moons_across():
+    assert 0.1 < adjusted_rand_score(SIDES, kmeans_labels(MOONS, 2)) < 0.5
