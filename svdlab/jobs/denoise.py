@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from svdlab.core import denoising, fidelity
-from svdlab.core.denoising import ROUNDING_NOISE, SMALLEST_SIDE, TileSpectrum
+from svdlab.core.denoising import SMALLEST_SIDE, TileSpectrum
+from svdlab.core.denoising.noise import ROUNDING_NOISE, noise_level
 from svdlab.errors import InputError
 from svdlab.formats.images import Picture
 from svdlab.progress import Progress, silent
@@ -25,7 +26,7 @@ class Denoised:
 
 
 def estimate_noise(picture: Picture) -> float:
-    return 0.0 if _too_thin(picture) else denoising.estimate_noise(picture.pixels)
+    return 0.0 if _too_thin(picture) else noise_level(picture.pixels)
 
 
 def denoise(picture: Picture, noise: float | None = None, *, progress: Progress = silent) -> Denoised:

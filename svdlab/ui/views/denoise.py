@@ -94,5 +94,7 @@ def _explain(result: Denoised) -> None:
     st.markdown(
         f"At the centre, **{(spectrum.shrunk > 0).sum()}** of {m} values stand above it. The rest are dropped. Those "
         "that stay are shrunk by Gavish and Donoho's optimal rule, and faded further wherever in the neighbourhood "
-        f"they hold only noise. Each pixel is then the mean of all the patches that cover it."
+        f"they hold only noise.\n\nThat result shows which patches look alike. A second pass groups "
+        "them, and filters the noisy patches in each group's own singular vectors. Each pixel is then the mean of all "
+        "the patches that cover it."
     )

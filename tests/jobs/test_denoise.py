@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+from skimage import data
+from skimage.metrics import peak_signal_noise_ratio
+from skimage.restoration import denoise_nl_means
+
+from svdlab.core.denoising.nearby import shrinkage
+from svdlab.errors import InputError
+from svdlab.formats.images import Picture
+from svdlab.jobs.denoise import add_noise, denoise, estimate_noise
+
+GREY, COLOUR = Picture(data.camera()[60:380, 150:400, None]), Picture(data.chelsea()[:250, 100:380])
+
+
+def test_shrinkage_is_gavish_and_donohos_for_a_square_matrix():
+    values = np.array([0, 1, 2, 2.5, 10])
+    np.testing.assert_allclose(values * shrinkage(values**2, 1), [0, 0, 0, 1.5, 96**0.5])
+
+
+@pytest.mark.parametrize("noise", [8, 20, 40])
+@pytest.mark.parametrize("clean", [GREY, COLOUR], ids=["grey", "colour"])
+def test_the_noise_is_estimated(clean, noise):
+    assert estimate_noise(add_noise(clean, noise)) == pytest.approx(noise, rel=0.1)
+
+
+@pytest.mark.parametrize("clean", [GREY, COLOUR], ids=["grey", "colour"])
+def test_it_beats_non_local_means_that_is_told_the_noise(clean):
+    noisy = add_noise(clean, 25)
+    axis = 2 if clean is COLOUR else None
+    peer = denoise_nl_means(noisy.pixels.squeeze().astype(float), 5, 6, h=18, sigma=25, channel_axis=axis)
+    theirs = peak_signal_noise_ratio(clean.pixels.squeeze(), peer, data_range=255)
+    assert peak_signal_noise_ratio(clean.pixels, denoise(noisy).picture.pixels) > theirs + 0.5
+
+
+@pytest.mark.parametrize("level", [0, 128, 250])
+@pytest.mark.parametrize("shape", [(8, 300, 3), (300, 540, 1)])
+def test_a_flat_picture_comes_back_flat_up_to_its_edges_and_at_its_own_level(shape, level):
+    errors = denoise(add_noise(Picture(np.full(shape, level, np.uint8)), 20), 20).picture.pixels - float(level)
+    assert abs(errors.mean()) < 1.5
+    assert max(np.abs(errors).mean(axis=axes).max() for axes in [(0, 2), (1, 2)]) < 12
+
+
+def test_a_clean_photo_is_hardly_touched_and_keeps_its_transparency():
+    picture = Picture(COLOUR.pixels, COLOUR.pixels[..., 0])
+    result = denoise(picture).picture
+    assert peak_signal_noise_ratio(picture.pixels, result.pixels) > 40
+    assert result.alpha is picture.alpha
+
+
+@pytest.mark.parametrize(
+    ("pixels", "reason"),
+    [(COLOUR.pixels[:1, :1], "under 8"), (GREY.pixels[:3], "under 8"), (data.checkerboard()[..., None], "no noise")],
+)
+def test_strips_and_drawings_are_left_alone_with_a_note(pixels, reason):
+    result = denoise(Picture(pixels))
+    assert np.array_equal(result.picture.pixels, pixels)
+    assert reason in result.notes[0]
+
+
+def test_pure_noise_lies_just_below_the_floor():
+    spectrum = denoise(add_noise(Picture(np.full((64, 64, 1), 128, np.uint8)), 10), 10).spectrum
+    assert spectrum.values[0] == pytest.approx(spectrum.floor, rel=0.1)
+
+
+@pytest.mark.parametrize("noise", [-1, 1000, np.nan])
+def test_a_senseless_noise_is_refused(noise):
+    with pytest.raises(InputError, match="from 0 to"):
+        denoise(GREY, noise)
