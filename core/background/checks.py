@@ -24,8 +24,8 @@ def camera_moves(samples: Array, grid: Grid) -> bool:
     tiles = grid.luma(samples)[:, : TILES * height, : TILES * width].reshape(-1, TILES, height, TILES, width)
     for lag in 1, len(samples) // 3:
         firsts = np.unique(np.linspace(0, len(samples) - lag - 1, PAIRS).astype(int))
-        shifted, still = _compare(tiles[firsts].swapaxes(2, 3), tiles[firsts + lag].swapaxes(2, 3))
-        if np.mean(shifted > np.maximum(still, TILES)) >= 1 / 3:
+        before, after = (_centred(tiles[at].swapaxes(2, 3)) for at in (firsts, firsts + lag))
+        if np.mean(_shifted(before, after) | _unrelated(before, after)) >= 1 / 3:
             return True
     return False
 
@@ -42,18 +42,31 @@ def something_lingers(samples: Array, masks: Array, grid: Grid) -> bool:
     return bool(np.any((rests > 0.8 * sizes) & (sizes > SMALLEST * masks[0].size)))
 
 
-def _compare(before: Array, after: Array) -> tuple[Array, Array]:
-    """How many tiles of each pair clearly shifted, and how many clearly did not, by phase correlation."""
+def _centred(tiles: Array) -> Array:
+    centred: Array = tiles - tiles.mean(axis=(-2, -1), keepdims=True, dtype=np.float32)
+    return centred
+
+
+def _unrelated(before: Array, after: Array) -> Array:
+    """Whether most tiles of each pair show something else altogether, as when the camera is carried about."""
+    shared, first, second = (
+        (a * b).mean(axis=(-2, -1)) for a, b in ((before, after), (before, before), (after, after))
+    )
+    changed = (np.minimum(first, second) > (UNCHANGED / 2) ** 2) & (shared < 0.3 * np.sqrt(first * second))
+    most: Array = changed.mean(axis=(1, 2)) > 0.6
+    return most
+
+
+def _shifted(before: Array, after: Array) -> Array:
+    """Whether more tiles of each pair clearly shifted than clearly did not, by phase correlation."""
     height, width = before.shape[-2:]
     window = np.outer(np.hanning(height), np.hanning(width)).astype(np.float32)
-    first, second = (
-        fft.rfft2((tiles - tiles.mean(axis=(-2, -1), keepdims=True, dtype=np.float32)) * window)
-        for tiles in (before, after)
-    )
+    first, second = fft.rfft2(before * window), fft.rfft2(after * window)
     cross = first * second.conj()
     # Only half whitened, or the codec's own fixed grid of blocks would make the peak.
     surface = fft.irfft2(cross / np.sqrt(np.abs(cross) + 1), (height, width)).reshape(len(before), TILES**2, -1)
     down, across = np.divmod(surface.argmax(axis=-1), width)
     far = np.hypot(np.minimum(down, height - down), np.minimum(across, width - across)) >= SHIFT
     clear = surface.max(axis=-1) > CLEAR_PEAK * surface.std(axis=-1)
-    return (clear & far).sum(axis=1), (clear & ~far).sum(axis=1)
+    most: Array = (clear & far).sum(axis=1) > np.maximum((clear & ~far).sum(axis=1), TILES)
+    return most

@@ -18,6 +18,9 @@ THRESHOLD = 25
 # Lin, Chen and Ma's growth of the penalty. The tolerance is a fortieth of a grey level, at most.
 GROWTH, TOLERANCE, MOST_STEPS = 1.5, 1e-4, 60
 
+# Updated together, so that they stay in the cache.
+ROWS = 4
+
 
 @dataclass(frozen=True, eq=False)
 class TextbookModel:
@@ -119,15 +122,17 @@ def _alternate(
     for step in range(MOST_STEPS):
         progress(step, step + 10)
         low_rank = low_rank_step(target, penalty)
-        # M − L + dual, less its soft threshold S, is just that sum clipped.
-        clipped = np.subtract(rows, low_rank, out=target)
-        clipped += dual
-        clipped.clip(-weight / penalty, weight / penalty, out=clipped)
-        gap = np.subtract(clipped, dual, out=dual)
-        if np.einsum("ij,ij->", gap, gap) <= allowed**2:
+        violation = 0.0
+        for part in (slice(start, start + ROWS) for start in range(0, len(rows), ROWS)):
+            # M − L + dual, less its soft threshold S, is just that sum clipped.
+            clipped = rows[part] - low_rank[part]
+            clipped += dual[part]
+            clipped.clip(-weight / penalty, weight / penalty, out=clipped)
+            gap = np.subtract(clipped, dual[part], out=target[part])
+            violation += np.einsum("ij,ij->", gap, gap)
+            gap += np.multiply(clipped, 1 / GROWTH, out=dual[part])
+            gap += low_rank[part]
+        if violation <= allowed**2:
             break
-        clipped *= 1 / GROWTH
-        gap += clipped
-        gap += low_rank
-        dual, target, penalty = clipped, gap, penalty * GROWTH
+        penalty *= GROWTH
     return low_rank

@@ -46,7 +46,7 @@ def closed(masks: Array, side: int) -> Array:
 
 def extent(masks: Array, margin: int) -> tuple[slice, ...]:
     """An index for the part that holds all that is true, with a margin, in whole 2 × 2 blocks. Something must be."""
-    anywhere = masks.any(axis=0)
+    anywhere = masks.max(axis=0)
     spans = (np.flatnonzero(anywhere.any(axis=axis)) for axis in (1, 0))
     return slice(None), *(slice(max(span[0] - margin, 0) // 2 * 2, (span[-1] + margin) // 2 * 2 + 2) for span in spans)
 

@@ -41,7 +41,9 @@ def test_a_click_on_the_motion_curve_jumps_there(visit):
     point = visitor.page.locator(".js-plotly-plot").first.locator(".scatterlayer .point").nth(10)
     point.scroll_into_view_if_needed()
     point.hover(force=True)
-    point.click(force=True, delay=100)
+    expect(visitor.page.locator(".hovertext")).to_be_visible()
+    visitor.page.mouse.down()
+    visitor.page.mouse.up()
     visitor.sees("0.40 s")
     expect(visitor.page.get_by_role("slider", name="Frame")).to_have_value("10")
 

@@ -86,6 +86,17 @@ def test_sensitivity_finds_fainter_things(svdlab):
     assert not masks_in("0.5").any() and f_measure(masks_in("3"), TRUTH) > 0.8
 
 
+def test_damaged_frames_are_left_out_with_a_note(svdlab):
+    content = bytearray(encoded(FRAMES, "avi", "png", layout="rgb24"))
+    with av.open(io.BytesIO(content)) as container:
+        packet = list(container.demux())[10]
+    content[packet.pos : packet.pos + packet.size] = bytes(packet.size)
+    Path("clip.avi").write_bytes(content)
+    assert "1 of the frames" in svdlab("background", "clip.avi", "-o", "out", "--masks").err
+    assert not Path("out/masks/000010.png").exists()
+    assert f_measure(masks_in(), np.delete(TRUTH, 10, axis=0)) > 0.95
+
+
 def test_a_pan_has_a_note(svdlab):
     Path("pan.mp4").write_bytes(encoded([scenery(320, 240)[60:180, left : left + 160] for left in range(0, 90, 3)]))
     assert "The camera moves" in svdlab("background", "pan.mp4", "-o", "out").err

@@ -122,6 +122,12 @@ def test_a_moving_camera_is_noticed(pixels_a_frame):
     assert checks.camera_moves(frames, GRID) == (pixels_a_frame > 0)
 
 
+def test_a_camera_that_is_carried_about_is_noticed():
+    corners = np.random.default_rng(0).integers(0, 380, (20, 2))
+    views = np.stack([data.gravel()[top : top + 96, left : left + 128] for top, left in corners])
+    assert checks.camera_moves(frames_of(views), GRID)
+
+
 def test_standing_still_is_noticed_and_passing_is_not():
     for lefts, lingers in ([50] * 30 + [-1] * 18, True), (None, False):
         frames = frames_of(traffic(lefts=lefts)[0])

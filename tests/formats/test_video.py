@@ -2,6 +2,7 @@ import io
 import struct
 import zipfile
 
+import av
 import numpy as np
 import pytest
 from PIL import Image
@@ -69,6 +70,23 @@ def test_a_cut_file_has_a_note(name):
     clip = opened(content[: len(content) * 2 // 3], name)
     assert "cut short" in clip.notes[0]
     assert 3 < len(pixels_of(clip)) == len(clip) < 30
+
+
+def test_a_longer_sound_track_and_a_trimmed_start_are_no_damage():
+    file = io.BytesIO()
+    with av.open(io.BytesIO(encoded(FRAMES))) as whole, av.open(file, "w", format="mp4") as trimmed:
+        video, sound = trimmed.add_stream_from_template(whole.streams.video[0]), trimmed.add_stream("aac", rate=8000)
+        for packet in whole.demux():
+            if packet.size:
+                cut = 5 * packet.duration
+                packet.stream, packet.pts, packet.dts = video, packet.pts - cut, packet.dts - cut
+                trimmed.mux(packet)
+        silence = av.AudioFrame.from_ndarray(np.zeros((1, 24_000), np.float32), "fltp", "mono")
+        silence.sample_rate, silence.pts = 8000, 0
+        trimmed.mux([*sound.encode(silence), *sound.encode()])
+    clip = opened(file.getvalue())
+    assert (len(clip), clip.notes) == (25, ())
+    assert distance(pixels_of(clip), FRAMES[5:]) < 4
 
 
 def test_pictures_come_in_natural_order_loose_or_zipped():

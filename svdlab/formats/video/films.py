@@ -33,8 +33,8 @@ def open_film(source: Source, limits: Limits, progress: Progress) -> Clip:
         stamps, keys, end = _index(container, stream, source, limits, progress)
         tick, declared = float(stream.time_base or 0), _declared_end(container, stream)
         aspect = stream.sample_aspect_ratio or Fraction(1)
-        if container.format.name == "avi" and stream.codec_context.has_b_frames:
-            keys = keys[:1]  # its stamps are in the order of decoding, so a seek could land a frame or two off
+        if _stamps_mislead(container, stream):
+            keys = keys[:1]
         tag = stream.codec_context.colorspace
     colours: Colours = next((name for name, known in COLOUR_TAGS.items() if known == tag), "ITU601")
     film = _Film(source, limits, stamps, keys, colours)
@@ -82,8 +82,7 @@ class _Film:
     def _decoded(
         self, container: InputContainer, stream: av.VideoStream, needed: set[int]
     ) -> Iterator[tuple[int, av.VideoFrame]]:
-        # AVI stamps frames in the order of decoding, so from the first on they are counted.
-        counted, index = container.format.name == "avi", -1
+        counted, index = _stamps_mislead(container, stream), -1
         for packet in _packets(container, stream):
             # Frames that are not asked for, and on which no other depends, are not decoded.
             stream.codec_context.skip_frame = "DEFAULT" if counted or packet.pts in needed else "NONREF"
@@ -92,7 +91,7 @@ class _Film:
             except av.InvalidDataError:
                 continue
             for frame in frames:
-                by_stamp = 0 if frame.pts is None or (counted and index >= 0) else self.stamps.searchsorted(frame.pts)
+                by_stamp = 0 if frame.pts is None or counted else self.stamps.searchsorted(frame.pts)
                 if (index := max(index + 1, int(by_stamp))) < len(self.stamps):
                     yield index, frame
 
@@ -116,6 +115,11 @@ def _opened(source: Source, limits: Limits) -> Iterator[tuple[InputContainer, av
         limits.check("frame_pixels", stream.width * stream.height, source.name)
         stream.codec_context.options = bounded
         yield container, stream
+
+
+def _stamps_mislead(container: InputContainer, stream: av.VideoStream) -> bool:
+    """AVI stamps frames in the order of decoding. If they are shown in another, they are counted from the start."""
+    return container.format.name == "avi" and bool(stream.codec_context.has_b_frames)
 
 
 def _packets(container: InputContainer, stream: av.VideoStream) -> Iterator["av.Packet[av.VideoStream]"]:

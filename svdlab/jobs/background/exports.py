@@ -33,11 +33,12 @@ class Report:
 
 
 class Renderer:
-    """A frame's views as vectors: at the clip's size given the clean background `plate`, else at the working size."""
+    """A frame's views as vectors: at the working size, or at `full_size`, where a background needs its `plate`."""
 
-    def __init__(self, scene: Scene, plate: Picture | None = None) -> None:
+    def __init__(self, scene: Scene, plate: Picture | None = None, *, full_size: bool = True) -> None:
         self.scene, self.plate, self.converter = scene, plate, Converter(scene.clip.colours)
-        self.grid = scene.grid if plate is None else Grid.within(plate.height, plate.width)
+        self.full_size = full_size
+        self.grid = Grid.within(scene.clip.height, scene.clip.width) if full_size else scene.grid
         self._black = self.grid.filled(BLACK, NEUTRAL, np.uint8)
 
     def view(self, result: Separated, view: View) -> Array:
@@ -45,9 +46,9 @@ class Renderer:
         if view == "background":
             return self._background(result)
         if view == "original":
-            return result.vector if self.plate is None else result.frame.padded(clip.height, clip.width)
+            return result.frame.padded(clip.height, clip.width) if self.full_size else result.vector
         mask = result.mask
-        if self.plate is not None:
+        if self.full_size:
             mask = np.pad(full_mask(result, clip), ((0, clip.height % 2), (0, clip.width % 2)))
         shown = self.grid.filled(WHITE, NEUTRAL, np.uint8) if view == "mask" else self.view(result, "original")
         cut_out: Array = (shown - self._black) * self.grid.spread(mask) + self._black
@@ -62,7 +63,7 @@ class Renderer:
     def _background(self, result: Separated) -> Array:
         """The model gives this frame's light, and the clean background the detail that the working size lacks."""
         small: Array = self.scene.model.backgrounds(result.coordinates[None])[0]
-        if self.plate is None or self.grid == self.scene.grid:
+        if self.grid == self.scene.grid:
             return small
         detail, brightness = self._detail
         sixteenths = round(min(16 * self._brightness(small) / brightness, 64))
@@ -89,7 +90,7 @@ class Renderer:
 
 def moment(scene: Scene, sensitivity: float, index: int) -> dict[View, Array]:
     """One frame's four views as RGB, at the working size; none if that frame is damaged."""
-    renderer, grid = Renderer(scene), scene.grid
+    renderer, grid = Renderer(scene, full_size=False), scene.grid
     return {
         view: renderer.converter.of_vector(renderer.view(result, view), grid).rgb(grid.height, grid.width)
         for result in separate(scene, sensitivity, [index])
@@ -106,9 +107,10 @@ def video(
 ) -> bytes:
     """An MP4 with the clip's timing: one view at the clip's size, or the overview."""
     file, plate = io.BytesIO(), None
-    if film != "overview":
+    if film == "background":
         plate = clean_background(scene, progress=stage(progress, 0, 0.1))
-    for _ in _filmed(Renderer(scene, plate), sensitivity, {film: file}, stage(progress, 0.1, 1)):
+    renderer = Renderer(scene, plate, full_size=film != "overview")
+    for _ in _filmed(renderer, sensitivity, {film: file}, stage(progress, 0.1, 1)):
         limits.check("file_bytes", file.tell(), "The video, as far as it was made,")
     return file.getvalue()
 

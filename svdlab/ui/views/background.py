@@ -134,7 +134,7 @@ def _downloads(scene: Scene, sensitivity: float, stem: str) -> None:
         layout.download("Clean background", f"{stem}-background.png", png, help="A PNG at the clip's full size.")
         name = st.selectbox("Export", list(EXPORTS), key=settings.page_key("export"), width=220)
         film, asked, order = EXPORTS[name], settings.page_key("asked"), hash((scene, sensitivity, name))
-        if st.session_state.get(asked) != order:
+        if st.session_state.pop(asked, None) != order:
             st.button("Make it", icon=":material/movie:", on_click=st.session_state.update, args=({asked: order},))
             return
         button = st.container(width="content")
@@ -144,6 +144,7 @@ def _downloads(scene: Scene, sensitivity: float, stem: str) -> None:
             _player(data, scene)
         else:
             data = run("Making the zip", exports.frames_zip, scene, sensitivity)
+        st.session_state[asked] = order  # only now, so that what failed or was cancelled does not start again
         with button:
             file_name = f"{stem}-{film}.mp4" if film else f"{stem}-frames.zip"
             layout.download(f"{name}, {text.file_size(len(data))}", file_name, lambda: data)
