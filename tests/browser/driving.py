@@ -25,6 +25,15 @@ def free_port():
         return probe.getsockname()[1]
 
 
+def wait_for_port(port):
+    for _ in range(1200):
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) == 0:
+                return
+        time.sleep(0.05)
+    raise TimeoutError(f"nothing listens on {port}")
+
+
 @contextlib.contextmanager
 def served(**environment):
     """Yield the server's process and its URL."""
@@ -32,11 +41,7 @@ def served(**environment):
     command = [Path(sys.executable).with_name("svdlab"), "serve", "--port", str(port), "--no-browser"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, env=os.environ | environment) as server:
         try:
-            for _ in range(600):
-                with socket.socket() as probe:
-                    if probe.connect_ex(("127.0.0.1", port)) == 0:
-                        break
-                time.sleep(0.1)
+            wait_for_port(port)
             yield server, f"http://127.0.0.1:{port}"
         finally:
             server.kill()
@@ -51,9 +56,10 @@ def chromium():
 class Visitor:
     """One tab in a browser of its own. `page` is Playwright's; `outside` lists requests to other hosts."""
 
-    def __init__(self, browser, url, path="", width=1400, height=1000, theme="light"):
+    def __init__(self, browser, url, path="", width=1400, height=1000, theme="light", **context):
         self.outside = []
-        self.page = browser.new_context(viewport={"width": width, "height": height}, color_scheme=theme).new_page()
+        screen = {"viewport": {"width": width, "height": height}, "color_scheme": theme}
+        self.page = browser.new_context(**screen, **context).new_page()
         self.page.set_default_timeout(PATIENCE)
         self.page.route(lambda asked: asked.startswith("http") and not asked.startswith(url), self._block)
         self.page.goto(f"{url}/{path}")
