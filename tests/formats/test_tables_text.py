@@ -127,6 +127,14 @@ def test_options_settle_what_is_ambiguous():
     assert (turned.values.tolist(), turned.row_names, turned.column_names) == ([[1, 3], [2, 4]], ["a", "b"], ["x", "y"])
 
 
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("Größe", "cp1252"), ("Größe", "utf-8"), ("长度", "gbk"), ("长度", "utf-16"), ("é", "utf-16-le")],
+)
+def test_one_word_among_many_digits_shows_the_encoding(name, encoding):
+    assert read((f"{name};a\n" + "0,125;-1,5\n" * 40).encode(encoding)).numeric_columns == [name, "a"]
+
+
 def test_gaps_are_nan_among_numbers_and_words_among_text():
     table = read("x,land,y\n1,NA,n/a\n#N/A,DE,2\n-,NA,?\n4,,5")
     np.testing.assert_equal(table.numbers(), [[1, np.nan], [np.nan, 2], [np.nan, np.nan], [4, 5]])
@@ -150,6 +158,11 @@ def test_titles_keep_their_commas_and_colons(separator):
     titles = ["Toy Story: Part 2, The (1995)", "Yao, yao (1995)", "Heat, The"]
     table = read("\n".join(f"{number}{separator}{title}" for number, title in enumerate(titles)))
     assert table.frame["column 2"].tolist() == titles
+
+
+def test_one_column_of_prose_keeps_its_commas():
+    texts = ["Well, then", "One, two, three", "Red, green, blue, or none"]
+    assert read("\n".join(["text", *texts])).frame["text"].tolist() == texts
 
 
 def test_blocks_join_up_across_quoted_line_breaks(monkeypatch):

@@ -137,6 +137,11 @@ def _by_spaces(lines: list[str]) -> str:
 
 
 def _one_column_or_two(name: str, lines: list[str], decimal: str | None) -> str:
+    """Commas under a heading that has none may be punctuation or decimal marks."""
+    counts = Counter(line.count(",") for line in lines[1:])
+    is_prose = _mostly([bool(re.search(r"[^\W\d], [^\W\d]", line)) for line in lines])
+    if is_prose and max(counts.values()) < 0.8 * counts.total():
+        return NO_SEPARATOR
     if not all(re.fullmatch(r"-?\d+(,\d+)?", line) for line in lines[1:]) or decimal == ".":
         return ","
     if decimal == ",":

@@ -62,7 +62,7 @@ def numbers(title: str, frame: pd.DataFrame, scale: float) -> None:
     """Entries that are rounding noise beside `scale` show as 0."""
     part = frame.iloc[:LISTED_ROWS, :LISTED_COLUMNS]
     st.markdown(f"**{title}**")
-    style = dict.fromkeys(part.columns, st.column_config.NumberColumn(format="%.6g"))
+    style = dict.fromkeys(part.columns, st.column_config.NumberColumn(format="%.7g"))
     st.dataframe(part.mask(part.abs() < 1e-13 * scale, 0.0), column_config=style)
 
 
