@@ -1,6 +1,5 @@
 """Tables in text. The first and last rows give the layout, and pandas' parser reads all that lies between."""
 
-import codecs
 import re
 from dataclasses import replace
 from itertools import islice, zip_longest
@@ -10,7 +9,7 @@ from svdlab.formats.limits import Limits
 from svdlab.formats.source import Source
 from svdlab.formats.tables.body import Body
 from svdlab.formats.tables.columns import assemble, kept_as_text
-from svdlab.formats.tables.dialect import SAMPLE_CHARACTERS, Dialect, find_dialect, widest_row
+from svdlab.formats.tables.dialect import Dialect, find_dialect, widest_row
 from svdlab.formats.tables.endings import FOOTNOTE_ROWS, footnotes
 from svdlab.formats.tables.layout import Layout, find_layout, first_rows
 from svdlab.formats.tables.literals import typed_matrix
@@ -65,10 +64,7 @@ def _check_cells(name: str, text: str, start: int, end: int, dialect: Dialect, l
 
 def _plain_text(source: Source, options: TableOptions, limits: Limits) -> tuple[str, TableOptions]:
     """The text with one kind of line end, and the options that the text itself settles."""
-    data = source.read()
-    if not (encoding := options.encoding):
-        encoding = read_text(Source(source.name, words))[1] if (words := _telling_words(data)) else "ASCII"
-    text, _ = read_text(Source(source.name, data), encoding)
+    text, encoding = read_text(source, options.encoding)
     options = replace(options, encoding=encoding)
     if "\0" in text:
         if re.search(r"[\x01-\x08]|\0[^\0]\0[^\0]\0", text[:10_000]):
@@ -85,19 +81,6 @@ def _plain_text(source: Source, options: TableOptions, limits: Limits) -> tuple[
     if options.separator is None and (typed := typed_matrix(source.name, text, limits)) is not None:
         return typed, replace(options, separator=",", decimal=".", header=bool(options.header))
     return text, options
-
-
-def _telling_words(data: bytes) -> bytes:
-    """The first words that are not ASCII. Among a table's many digits, chardet takes “Größe” for Chinese."""
-    if b"\0" in data[:1000] or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data  # UTF-16 cannot be cut at single bytes
-    words, start = b"", 0
-    while start < len(data) and len(words) < SAMPLE_CHARACTERS:
-        end = data.find(b"\n", start + SAMPLE_CHARACTERS) + 1 or len(data)
-        if not (block := data[start:end]).isascii():
-            words += b"".join(word + b" " for word in re.findall(rb"[^\0-/;]+", block) if not word.isascii())
-        start = end
-    return words
 
 
 def _start_of_row(text: str, dialect: Dialect, row: int) -> int:
