@@ -87,7 +87,7 @@ def test_sensitivity_finds_fainter_things(svdlab):
 
 
 def test_damaged_frames_are_left_out_with_a_note(svdlab):
-    content = bytearray(encoded(FRAMES, "avi", "png", layout="rgb24"))
+    content = bytearray(encoded(FRAMES, "avi", "mjpeg", layout="yuvj444p", qmax="2"))
     with av.open(io.BytesIO(content)) as container:
         packet = list(container.demux())[10]
     content[packet.pos : packet.pos + packet.size] = bytes(packet.size)
