@@ -45,13 +45,15 @@ class _SingleThreadedBlas:
 _blas = _SingleThreadedBlas()
 
 
-def in_parallel(work: Callable[[T], R], pieces: Sequence[T], progress: Progress = silent) -> list[R]:
+def in_parallel(
+    work: Callable[[T], R], pieces: Sequence[T], progress: Progress = silent, *, workers: int = WORKERS
+) -> list[R]:
     """The results in order. Progress is reported from the caller's thread, so that it can cancel what is left."""
     progress(0, len(pieces))
     with _blas.held():
         if len(pieces) == 1:
             return [work(pieces[0])]
-        pool, results = ThreadPoolExecutor(WORKERS), []
+        pool, results = ThreadPoolExecutor(workers), []
         try:
             for result in pool.map(work, pieces):
                 results.append(result)

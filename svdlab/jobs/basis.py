@@ -29,9 +29,8 @@ class Basis:
 
 
 def basis(picture: Picture, result: Compressed) -> Basis:
-    middle = len(result.records) // 2
-    pixels = picture.pixels[tiles.windows(picture.height, picture.width)[middle]]
-    tile = patches.read_tile(memoryview(result.records[middle]), pixels.shape)
+    pixels = picture.pixels[tiles.windows(picture.height, picture.width)[result.tiles // 2]]
+    tile = patches.read_tile(memoryview(result.middle_record), pixels.shape)
     coefficients = transform.forward(pixels @ tile.colours[0], lapped=False)
     high, wide = coefficients.shape[:2]
     matrix, cosines = coefficients.reshape(high * wide, -1), np.kron(transform.cosines(high), transform.cosines(wide))

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -43,12 +43,13 @@ class Target:
 
 @dataclass(frozen=True, eq=False)
 class Compressed:
-    """A .svdz file, and the picture that it decodes to. `records` are its tiles."""
+    """A .svdz file, and the picture that it decodes to. `middle_record` is the middle one of its `tiles`, as stored."""
 
     picture: Picture
     svdz: bytes
     mse: float
-    records: tuple[bytes, ...] = field(repr=False)
+    tiles: int
+    middle_record: bytes
     notes: tuple[str, ...] = ()
 
     @property
@@ -202,4 +203,6 @@ def _assembled(picture: Picture, coded: Sequence[_Coded]) -> Compressed:
         records.append(record)
     file = svdz.pack(svdz.Method.PATCHES, picture, b"".join(records))
     mse = fidelity.mse(picture.pixels, pixels)
-    return Compressed(Picture(pixels, picture.alpha), file, mse, tuple(records), picture.notes)
+    return Compressed(
+        Picture(pixels, picture.alpha), file, mse, len(records), records[len(records) // 2], picture.notes
+    )

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from svdlab.core import fidelity, layers
-from svdlab.core.parallel import in_parallel
+from svdlab.core.parallel import WORKERS, in_parallel
 from svdlab.formats.images import LONGEST_SIDE, Picture, encode_image, read_image
 from svdlab.formats.source import Source
 from svdlab.jobs import codec, compress
@@ -116,7 +116,9 @@ def field(picture: Picture, *, progress: Progress = silent) -> Field:
         entries.append(Entry(RANK_K, rank, len(approximation.svdz), approximation.psnr))
     names = [name for name in SUFFIXES if can_hold(name, replace(picture, alpha=None))]
     trials = [(name, quality) for name in names for quality in (QUALITIES if name in LOSSY else (100,))]
-    entries += in_parallel(lambda trial: measure(picture, *trial), trials, stage(progress, 0.4, 1))
+    entries += in_parallel(
+        lambda trial: measure(picture, *trial), trials, stage(progress, 0.4, 1), workers=_workers(picture)
+    )
     curves = {name: tuple(entry for entry in entries if entry.name == name) for name in (PATCH_CODEC, RANK_K, *names)}
     return Field(picture, curves)
 
@@ -125,9 +127,15 @@ def race(field: Field, whole: Picture, result: codec.Compressed, *, progress: Pr
     """Each format's smallest file that is as good as `result`, the smallest first. `field` may be of a sample."""
     ours = result if field.picture is whole else codec.compress(field.picture, codec.Target(result.psnr))
     rivals = [curve for name, curve in field.curves.items() if name in SUFFIXES and can_hold(name, whole)]
-    found = in_parallel(partial(_smallest, field.picture, result.psnr), rivals, progress)
+    found = in_parallel(
+        partial(_smallest, field.picture, result.psnr), rivals, progress, workers=_workers(field.picture)
+    )
     entries = [*filter(None, found), Entry(PATCH_CODEC, 0, len(ours.svdz), ours.psnr)]
     return sorted(entries, key=lambda entry: entry.size)
+
+
+def _workers(picture: Picture) -> int:
+    return WORKERS if picture.width * picture.height <= SAMPLE_PIXELS else 1  # for memory's sake
 
 
 def _smallest(picture: Picture, psnr: float, curve: tuple[Entry, ...]) -> Entry | None:

@@ -89,7 +89,7 @@ def test_several_tiles_meet_the_target_with_little_recoding(target, monkeypatch)
     result = compress(Picture(pixels), target)
     psnr = peak_signal_noise_ratio(pixels, decoded(result).pixels)
     assert 36 <= psnr < 36.1 if target.psnr else 87_000 < len(result.svdz) <= 90_000
-    assert len(result.records) == 6
+    assert result.tiles == 6
     assert len(codings) < 3 * 6
 
 

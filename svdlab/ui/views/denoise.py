@@ -78,6 +78,7 @@ def _spectrum(result: Denoised) -> None:
         "σₖ / √n, levels",
         traces,
         yaxis_type="log",
+        yaxis_dtick="D2",
         yaxis_tickformat=",~g",
     )
     charts.show(figure)

@@ -14,8 +14,10 @@ from svdlab.ui import charts, layout, settings, text
 from svdlab.ui.runner import deferred, run, run_now
 from svdlab.ui.views import comparison
 
-# AVIF's and WebP's encoders take much memory, and the race runs two at a time.
 MOST_RACED_PIXELS = 13_000_000
+
+# These encoders take over 40 bytes a pixel, which past this size would not leave the app enough memory.
+HUNGRY, MOST_HUNGRY_PIXELS = ("AVIF", "Lossless WebP"), 26_000_000
 
 
 def show(picture: Picture, result: Compressed, source: Source) -> None:
@@ -30,11 +32,14 @@ def show(picture: Picture, result: Compressed, source: Source) -> None:
             )
     field = run("Saving it in each format", job.field, raced)
     entries = run("Finding each format's smallest file", job.race, field, picture, result)
-    winner = entries[0]
     st.markdown(_verdict(entries, result.psnr))
     if source.size < len(result.svdz):
         st.markdown(f"The original file, at {text.file_size(source.size)}, is smaller than the .svdz as it is.")
-    usual = next(entry for entry in entries if entry.name != PATCH_CODEC) if winner.name == PATCH_CODEC else winner
+    too_hungry = HUNGRY if picture.width * picture.height > MOST_HUNGRY_PIXELS else ()
+    usuals = [entry for entry in entries if entry.name != PATCH_CODEC]
+    usual = next(entry for entry in usuals if entry.name not in too_hungry)
+    if usual is not usuals[0]:
+        st.caption(f"Saving a picture this large as {usuals[0].name} takes more memory than the app has.")
     layout.download(
         f"As {usual.name}",
         f"{source.stem}-small{job.SUFFIXES[usual.name]}",
@@ -53,7 +58,7 @@ def show(picture: Picture, result: Compressed, source: Source) -> None:
     )
     if missing := [name for name in job.LOSSY if all(entry.name != name for entry in entries)]:
         st.caption(f"Left out, for not reaching this PSNR or not holding this picture: {', '.join(missing)}.")
-    st.caption("PSNR is one measure among several: AVIF and WebP are tuned for the eye, and do better by SSIM.")
+    st.caption("PSNR is one measure among several. JPEG, WebP and AVIF are tuned for the eye and gain ground by SSIM.")
 
 
 def _verdict(entries: list[Entry], psnr: float) -> str:
@@ -79,6 +84,7 @@ def _chart(field: Field, entries: list[Entry]) -> go.Figure:
         "PSNR, dB",
         traces,
         xaxis_type="log",
+        xaxis_dtick="D2",
         xaxis_tickformat=",~g",
         height=440,
     )

@@ -86,7 +86,7 @@ def _basis(found: Basis) -> None:
 
 
 def _explain(found: Basis, result: Compressed) -> None:
-    (size, count), tiles = found.spectrum.shape, len(result.records)
+    (size, count), tiles = found.spectrum.shape, result.tiles
     subject = "The picture" if tiles == 1 else f"The picture is coded as {tiles} tiles. One of them"
     st.markdown(
         f"{subject} is cut into {count:,} patches, the columns of a {size} × {count:,} matrix $P$ for each colour "
