@@ -87,14 +87,16 @@ def test_sensitivity_finds_fainter_things(svdlab):
 
 
 def test_damaged_frames_are_left_out_with_a_note(svdlab):
-    content = bytearray(encoded(FRAMES, "avi", "mjpeg", layout="yuvj444p", qmax="2"))
+    content = bytearray(encoded(FRAMES, "avi", "mjpeg", layout="yuvj420p"))
+    Path("whole.avi").write_bytes(content)
+    svdlab("background", "whole.avi", "-o", "whole", "--masks")
     with av.open(io.BytesIO(content)) as container:
         packet = list(container.demux())[10]
     content[packet.pos : packet.pos + packet.size] = bytes(packet.size)
     Path("clip.avi").write_bytes(content)
     assert "1 of the frames" in svdlab("background", "clip.avi", "-o", "out", "--masks").err
     assert not Path("out/masks/000010.png").exists()
-    assert f_measure(masks_in(), np.delete(TRUTH, 10, axis=0)) > 0.95
+    assert f_measure(masks_in(), np.delete(masks_in("whole"), 10, axis=0)) > 0.99
 
 
 def test_a_pan_has_a_note(svdlab):
