@@ -58,6 +58,18 @@ class Spectrum:
         """How many of the values stand clear of rounding, by the rule of MATLAB and NumPy."""
         return int(np.sum(self.values > self.values[0] * max(self.shape) * np.finfo(float).eps))
 
+    @property
+    def condition_number(self) -> float | None:
+        """σ₁/σ_min: infinite if the matrix lacks full rank, and None while not all values are known."""
+        if self.numerical_rank < len(self.values):
+            return np.inf
+        return float(self.values[0] / self.values[-1]) if self.complete else None
+
+    @property
+    def matrix_rank(self) -> int | None:
+        """None while all the known values are above zero and more remain."""
+        return None if self.condition_number is None else self.numerical_rank
+
     def cuts_a_tie(self, rank: int) -> bool:
         """Whether σ_k = σ_{k+1} > 0, so that the best approximation of this rank is not unique."""
         return rank < self.numerical_rank and bool(self.values[rank] >= self.values[rank - 1] * (1 - 1e-9))

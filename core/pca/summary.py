@@ -76,9 +76,13 @@ def summarise(values: Array, *, progress: Progress = silent) -> Summary:
         return Summary(count, origin + total / count, np.linalg.cholesky(correlations).T * lengths)
     triangle = np.empty((0, width + 1))
     for band in _bands(values, origin, progress):
-        stacked: Array = np.vstack([triangle, np.column_stack([np.ones(len(band)), band])])
-        triangle = np.linalg.qr(stacked, mode="r")
+        triangle = triangular(np.vstack([triangle, np.column_stack([np.ones(len(band)), band])]))
     return Summary.from_bordered(triangle, origin)
+
+
+def triangular(rows: Array) -> Array:
+    """R of the QR decomposition."""
+    return np.asarray(np.linalg.qr(rows, mode="r"))
 
 
 def _bands(values: Array, origin: Array, progress: Progress) -> Iterator[Array]:

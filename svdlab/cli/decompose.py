@@ -1,20 +1,18 @@
 """`svdlab decompose`."""
 
-from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from svdlab.cli.console import AsJson, report, showing_progress, writing
+from svdlab.cli.console import AsJson, Scheduler, report, showing_progress, writing_all
 from svdlab.cli.table_options import reads_table
 from svdlab.errors import InputError
 
 if TYPE_CHECKING:
-    from svdlab.core.ranks import RankRule
+    from svdlab.core.ranks import RankRule, Spectrum
     from svdlab.formats.tables import TableOptions
-    from svdlab.jobs.matrix import Decomposition
 
 commands = typer.Typer()
 
@@ -31,6 +29,7 @@ def decompose(
     energy: Annotated[float | None, typer.Option(help="Keep this share of the energy, such as 0.9.")] = None,
     error: Annotated[float | None, typer.Option(help="Stay within this relative error, such as 0.05.")] = None,
     noise: Annotated[bool, typer.Option("--noise", help="Keep the values above the noise threshold.")] = False,
+    scheduler: Scheduler = None,
     as_json: AsJson = False,
     *,
     options: "TableOptions",
@@ -43,27 +42,27 @@ def decompose(
     from svdlab.jobs import matrix as job
 
     asked = _rule(rank, energy, error, noise)
-    if output and approximation and output.resolve() == approximation.resolve():
-        raise InputError(f"The factors and the approximation cannot both be {output}: name two files.")
-    with ExitStack() as stack:
-        drafts = [
-            (stack.enter_context(writing(path, matrix)), check_suffix(path.suffix), write)
-            for path, write in ((output, job.factors_file), (approximation, job.approximation_file))
-            if path
-        ]
-        progress = stack.enter_context(showing_progress("Decomposing"))
-        table = read_table(Source.from_path(matrix), options, progress=progress)
-        named = table.matrix()
-        rule = asked or RankRule("fixed", min(named.values.shape))
-        result, kept = job.reach(rule, None, named, partial(job.decompose, named, progress=progress))
-        for draft, suffix, write in drafts:
-            draft.write_bytes(write(result, kept, suffix))
-    notes = [*table.notes, *named.notes, *rule.notes(kept)]
-    if result.spectrum.cuts_a_tie(kept):
-        notes.append(
-            f"Singular values {kept} and {kept + 1} are equal, so this approximation is not the only best one."
-        )
-    report(_summary(table.name, result, kept), _facts(result, kept), as_json, notes)
+    with writing_all([output, approximation], matrix) as drafts, showing_progress("Decomposing") as progress:
+        if scheduler:
+            from svdlab.jobs import distributed
+
+            distributed.check_request(matrix, output, options, {"--approximation": approximation})
+            spectrum, kept, notes = distributed.decompose(matrix, asked, scheduler, drafts[0], progress)
+            norms = {"spectral": spectrum.values[0], "frobenius": spectrum.norm, "nuclear": spectrum.values.sum()}
+        else:
+            writers = zip(drafts, (job.factors_file, job.approximation_file), strict=True)
+            files = [(draft, check_suffix(draft.suffix), write) for draft, write in writers if draft]
+            table = read_table(Source.from_path(matrix), options, progress=progress)
+            named = table.matrix()
+            rule = asked or RankRule("fixed", min(named.values.shape))
+            result, kept = job.reach(rule, None, named, partial(job.decompose, named, progress=progress))
+            for draft, suffix, write in files:
+                draft.write_bytes(write(result, kept, suffix))
+            spectrum, norms, notes = result.spectrum, result.norms, [*table.notes, *named.notes]
+    notes += asked.notes(kept) if asked else ()
+    if spectrum.cuts_a_tie(kept):
+        notes.append(f"Singular values {kept} and {kept + 1} are equal, so this is not the only best approximation.")
+    report(_summary(matrix.name, spectrum, kept), _facts(spectrum, kept) | {"norms": norms}, as_json, notes)
 
 
 def _rule(rank: int | None, energy: float | None, error: float | None, noise: bool) -> "RankRule | None":
@@ -76,31 +75,28 @@ def _rule(rank: int | None, energy: float | None, error: float | None, noise: bo
     return next(iter(rules), None)
 
 
-def _summary(name: str, result: "Decomposition", kept: int) -> str:
-    spectrum, named = result.spectrum, result.matrix
-    names = " and ".join(side for side, has in (("column", named.column_names), ("row", named.row_names)) if has)
+def _summary(name: str, spectrum: "Spectrum", kept: int) -> str:
     values = ", ".join(f"{value:.7g}" for value in spectrum.values[: min(kept, SHOWN_VALUES)])
     lines = [
-        f"{name}: {spectrum.shape[0]:,} × {spectrum.shape[1]:,}" + (f", with {names} names" if names else ""),
+        f"{name}: {spectrum.shape[0]:,} × {spectrum.shape[1]:,}",
         f"Singular values: {values}" + (f", … ({kept:,} in all; --json lists them)" if kept > SHOWN_VALUES else ""),
     ]
-    if result.matrix_rank is not None:
-        lines.append(f"Rank {result.matrix_rank}, condition number {result.condition_number:.4g}")
+    if spectrum.matrix_rank is not None:
+        lines.append(f"Rank {spectrum.matrix_rank}, condition number {spectrum.condition_number:.4g}")
     if kept < min(spectrum.shape):
         energy, error = spectrum.energy[kept - 1], spectrum.errors[kept - 1]
         lines.append(f"Rank {kept} keeps {energy:.3%} of the energy, with a relative error of {error:.3%}")
     return "\n".join(lines)
 
 
-def _facts(result: "Decomposition", kept: int) -> dict[str, object]:
-    spectrum, condition = result.spectrum, result.condition_number
+def _facts(spectrum: "Spectrum", kept: int) -> dict[str, object]:
+    condition = spectrum.condition_number
     return {
         "shape": spectrum.shape,
         "singular_values": spectrum.values[:kept],
         "rank": kept,
         "energy": spectrum.energy[kept - 1],
         "relative_error": spectrum.errors[kept - 1],
-        "matrix_rank": result.matrix_rank,
+        "matrix_rank": spectrum.matrix_rank,
         "condition_number": None if condition == float("inf") else condition,
-        "norms": result.norms,
     }

@@ -1,5 +1,6 @@
 """`svdlab pca`."""
 
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,11 +9,8 @@ import typer
 from svdlab.cli.console import AsJson, Scheduler, report, showing_progress, writing_all
 from svdlab.cli.observation_options import Columns, Impute, Scale, column_names
 from svdlab.cli.table_options import reads_table
-from svdlab.errors import InputError
-from svdlab.progress import Progress
 
 if TYPE_CHECKING:
-    from svdlab.core.pca.components import Pca
     from svdlab.formats.tables import TableOptions
 
 commands = typer.Typer()
@@ -39,6 +37,7 @@ def pca(
     options: "TableOptions",
 ) -> None:
     """Principal components of a table."""
+    from svdlab.core.pca.components import pca_of
     from svdlab.core.ranks import RankRule
     from svdlab.formats.source import Source
     from svdlab.formats.tables import read_table
@@ -48,11 +47,11 @@ def pca(
     with writing_all([output, loadings, reconstruction], table) as drafts, showing_progress("PCA") as progress:
         scores_draft, loadings_draft, rebuilt_draft = drafts
         if scheduler:
-            if impute or reconstruction:
-                raise InputError("--impute and --reconstruction need the table in memory: leave out --scheduler.")
-            model, names, notes = _in_parts(
-                table, column_names(columns), rank, scale, scheduler, scores_draft, progress
-            )
+            from svdlab.jobs import distributed
+
+            distributed.check_request(table, output, options, {"--impute": impute, "--reconstruction": reconstruction})
+            fit = partial(pca_of, rank=rank, scale=scale)
+            model, names, notes = distributed.pca(table, column_names(columns), fit, scheduler, scores_draft, progress)
         else:
             read = read_table(Source.from_path(table), options, progress=progress)
             data = observe(read, column_names(columns), impute=impute, progress=progress)
@@ -71,27 +70,3 @@ def pca(
         as_json,
         [*notes, *RankRule("fixed", rank or 1).notes(len(model.eigenvalues))],
     )
-
-
-def _in_parts(
-    path: Path,
-    columns: list[str] | None,
-    rank: int | None,
-    scale: bool,
-    scheduler: str,
-    folder: Path | None,
-    progress: Progress,
-) -> tuple["Pca", list[str], list[str]]:
-    from svdlab.core.pca.components import pca_of
-    from svdlab.jobs import distributed
-    from svdlab.jobs.pca import component_names
-
-    parts = distributed.open_parts(path, columns)
-    with distributed.connected(scheduler) as run:
-        summary, parts = distributed.summarise_for_pca(parts, run, progress)
-        model = pca_of(summary, rank, scale=scale)
-        if folder:
-            distributed.write_products(
-                parts, model.scores, component_names(len(model.eigenvalues)), folder, run, progress
-            )
-    return model, parts.columns, list(parts.notes)

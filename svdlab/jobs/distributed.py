@@ -4,7 +4,7 @@ Workers need svdlab installed, and the input and the output at the same paths as
 """
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -17,14 +17,18 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from svdlab.core.arrays import Array
-from svdlab.core.engine import Svd
-from svdlab.core.pca.summary import Summary, summarise, typical_row
-from svdlab.core.ranks import RankRule, Spectrum, svd_by_rule
+from svdlab.core.engine import svd
+from svdlab.core.pca.components import Pca
+from svdlab.core.pca.summary import Summary, summarise, triangular, typical_row
+from svdlab.core.ranks import RankRule, Spectrum
 from svdlab.errors import InputError
 from svdlab.formats.source import Source
+from svdlab.formats.tables import AUTOMATIC, NamedMatrix, TableOptions, write_csv
+from svdlab.formats.tables.factors import factor_frames
 from svdlab.formats.tables.table import frame_of, listed, quoted
 from svdlab.jobs import observations
-from svdlab.progress import Progress
+from svdlab.jobs.pca import component_names
+from svdlab.progress import Progress, stage
 
 try:
     import dask.array as da
@@ -55,61 +59,71 @@ class Parts:
     notes: tuple[str, ...]
 
 
-@contextmanager
-def connected(scheduler: str) -> Iterator[Compute]:
-    """A function that computes a Dask collection, with progress, on local threads or on a cluster."""
-    if scheduler == "local":
-        with threadpool_limits(1):
-            yield _compute_here
-        return
-    try:
-        client = Client(scheduler, timeout=10)
-    except (OSError, ValueError) as error:
-        raise InputError(f"No Dask scheduler answers at {scheduler}: check the address, or say local.") from error
-    with client:
-        yield partial(_compute_on, client)
+def check_request(path: Path, output: Path | None, options: TableOptions, in_memory: Mapping[str, object]) -> None:
+    """Refuse what cannot be done in parts. `in_memory` holds the command's options that need the whole table."""
+    asked = [name for name, value in in_memory.items() if value] + ["A table option"] * (options != AUTOMATIC)
+    if asked:
+        raise InputError(f"{asked[0]} needs the table in memory: leave it out, or leave out --scheduler.")
+    if output and (output.suffix.lower() in (".csv", ".xlsx", ".npz", ".mat") or any(output.glob("*"))):
+        raise InputError(f"With --scheduler the output comes in parts, so {output} must be a new or empty folder.")
+    if output and output.resolve().is_relative_to(path.resolve()):
+        raise InputError(f"{output} would become part of the input {path.name}: choose a folder outside it.")
 
 
-def open_parts(path: Path, columns: Sequence[str] | None = None, *, keep_row_numbers: bool = False) -> Parts:
-    """A folder of Parquet files, one Parquet file, or one NPY file."""
-    if not path.exists():
-        raise InputError(f"{path} does not exist: check the path.")
-    with Source(path.name, path).parsing("a folder of Parquet files or a NPY file"):
-        frame = _npy_frame(path.resolve()) if path.suffix.lower() == ".npy" else _parquet_frame(path.resolve())
-        head = next(head for part in frame.partitions if len(head := _head(part)))
-    numeric = [name for name, kind in frame.dtypes.items() if kind.kind in "iuf"]
-    if unknown := [name for name in columns or () if name not in numeric]:
-        raise InputError(f"{path.name} has no column of numbers {listed(unknown)}: choose from {listed(numeric)}.")
-    counters = [] if columns or keep_row_numbers else observations.row_numbers(head)
-    chosen = list(dict.fromkeys(columns or (name for name in numeric if name not in counters)))
-    if not 0 < len(chosen) <= MOST_COLUMNS:
-        raise InputError(
-            f"{path.name} has {len(chosen):,} columns of numbers: --scheduler takes 1 to {MOST_COLUMNS:,}."
-        )
-    return Parts(path.name, frame, head, chosen, tuple(observations.left_out(counters, "row numbers")))
+def pca(
+    path: Path,
+    columns: Sequence[str] | None,
+    fit: Callable[[Summary], Pca],
+    scheduler: str,
+    folder: Path | None,
+    progress: Progress,
+) -> tuple[Pca, list[str], list[str]]:
+    """The model, its columns, and notes. Rows with gaps and constant columns are left out, as in memory."""
+    parts = _open_parts(path, columns)
+    with _connected(scheduler) as run:
+        summary, rows = _summarise(parts, run, stage(progress, 0, 0.5 if folder else 1))
+        if summary.count < 2 or summary.constant.all():
+            raise observations.nothing_varies(parts.name)
+        notes = observations.left_out(np.compress(summary.constant, parts.columns).tolist(), "constant")
+        notes += [observations.dropped(rows, summary.count)] if summary.count < rows else []
+        parts = replace(parts, columns=np.compress(~summary.constant, parts.columns).tolist())
+        model = fit(summary.of_columns(~summary.constant))
+        if folder:
+            names = component_names(len(model.eigenvalues))
+            _write_products(parts, model.scores, names, folder, run, stage(progress, 0.5, 1))
+    return model, parts.columns, [*parts.notes, *notes]
 
 
-def summarise_for_pca(parts: Parts, run: Compute, progress: Progress) -> tuple[Summary, Parts]:
-    """Without the rows that have gaps and the columns that are constant, as in memory."""
-    summary, rows = _summarise(parts, run, progress)
-    if summary.count < 2 or summary.constant.all():
-        raise observations.nothing_varies(parts.name)
-    notes = observations.left_out(np.compress(summary.constant, parts.columns).tolist(), "constant")
-    notes += [observations.dropped(rows, summary.count)] if summary.count < rows else []
-    varying = np.compress(~summary.constant, parts.columns).tolist()
-    return summary.of_columns(~summary.constant), replace(parts, columns=varying, notes=(*parts.notes, *notes))
+def decompose(
+    path: Path, rule: RankRule | None, scheduler: str, folder: Path | None, progress: Progress
+) -> tuple[Spectrum, int, list[str]]:
+    """The spectrum, the rank kept, and notes. The triangular factor has the matrix's values and V, and U = AVΣ⁻¹."""
+    parts = _open_parts(path, keep_row_numbers=True)
+    width = len(parts.columns)
+    with _connected(scheduler) as run:
+        summary, rows = _summarise(parts, run, stage(progress, 0, 0.5 if folder else 1), gaps=False)
+        triangle = triangular(summary.bordered(np.zeros(width))[:, 1:])
+        factors = svd(triangle, rows)
+        spectrum = replace(Spectrum.of(triangle, factors.s), shape=(rows, width))
+        rank = (rule and rule.rank(spectrum)) or len(factors.s)
+        notes = observations.left_out([name for name in parts.frame.columns if name not in parts.columns], "text")
+        if folder:
+            kept = factors.truncated(min(rank, spectrum.numerical_rank or 1))
+            if len(kept.s) < rank:
+                notes.append(f"The factors stop at rank {len(kept.s)}, since the further singular values are zero.")
+            frames = factor_frames(kept, NamedMatrix(triangle, column_names=parts.columns))
+            to_u = partial(_times, kept.vt.T / np.where(kept.s > 0, kept.s, 1))
+            _write_products(parts, to_u, list(frames["U"].columns), folder / "U", run, stage(progress, 0.5, 1))
+            for name in "SV":
+                (folder / f"{name}.csv").write_bytes(write_csv(frames[name], index=True))
+    return spectrum, rank, notes
 
 
-def decompose(parts: Parts, rule: RankRule, run: Compute, progress: Progress) -> tuple[Svd, Spectrum]:
-    """The matrix's singular values and right vectors, which its triangular factor shares. `u` is the factor's."""
-    summary, rows = _summarise(parts, run, progress, gaps=False)
-    factor = np.linalg.qr(summary.bordered(np.zeros(len(parts.columns)))[:, 1:], mode="r")[:rows]
-    factors, spectrum = svd_by_rule(factor, RankRule("fixed", len(factor)))
-    spectrum = replace(spectrum, shape=(rows, len(parts.columns)))
-    return factors.truncated(rule.rank(spectrum) or 1), spectrum
+def _times(right: Array, left: Array) -> Array:
+    return np.asarray(left @ right)
 
 
-def write_products(
+def _write_products(
     parts: Parts, product: Callable[[Array], Array], names: list[str], folder: Path, run: Compute, progress: Progress
 ) -> None:
     """`product` of each part's numbers, beside its text columns, as a Parquet file a part."""
@@ -138,11 +152,11 @@ def _reduce(block: pd.DataFrame, name: str, origin: Array, gaps: bool) -> tuple[
     values, triangle = _numbers(block, list(block.columns)), np.zeros((len(origin) + 1,) * 2)
     if not np.isfinite(values).all():
         if (bad := np.isinf(values) if gaps else ~np.isfinite(values)).any():
-            column = quoted(block.columns[bad.any(axis=0)][0])
+            column = quoted(block.columns[int(np.argmax(bad.any(axis=0)))])
             raise InputError(f"In {name}, {column} has a cell that is missing or not finite: put a number there.")
         values = values[~np.isnan(values).any(axis=1)]
     if len(values):
-        factor = np.linalg.qr(summarise(values).bordered(origin), mode="r")
+        factor = triangular(summarise(values).bordered(origin))
         triangle[: len(factor)] = factor
     return triangle, len(block)
 
@@ -151,6 +165,25 @@ def _product_of(
     columns: list[str], labels: list[str], product: Callable[[Array], Array], names: list[str], block: pd.DataFrame
 ) -> pd.DataFrame:
     return pd.concat([block[labels], pd.DataFrame(product(_numbers(block, columns)), block.index, names)], axis=1)
+
+
+def _open_parts(path: Path, columns: Sequence[str] | None = None, *, keep_row_numbers: bool = False) -> Parts:
+    """A folder of Parquet files, one Parquet file, or one NPY file."""
+    if not path.exists():
+        raise InputError(f"{path} does not exist: check the path.")
+    with Source(path.name, path).parsing("a folder of Parquet files or a NPY file"):
+        frame = _npy_frame(path.resolve()) if path.suffix.lower() == ".npy" else _parquet_frame(path.resolve())
+        head = next(head for part in frame.partitions if len(head := _head(part)))
+    numeric = [name for name, kind in frame.dtypes.items() if kind.kind in "iuf"]
+    if unknown := [name for name in columns or () if name not in numeric]:
+        raise InputError(f"{path.name} has no column of numbers {listed(unknown)}: choose from {listed(numeric)}.")
+    counters = [] if columns or keep_row_numbers else observations.row_numbers(head)
+    chosen = list(dict.fromkeys(columns or (name for name in numeric if name not in counters)))
+    if not 0 < len(chosen) <= MOST_COLUMNS:
+        raise InputError(
+            f"{path.name} has {len(chosen):,} columns of numbers: --scheduler takes 1 to {MOST_COLUMNS:,}."
+        )
+    return Parts(path.name, frame, head, chosen, tuple(observations.left_out(counters, "row numbers")))
 
 
 def _numbers(block: pd.DataFrame, columns: list[str]) -> Array:
@@ -175,6 +208,21 @@ def _npy_rows(path: Path, step: int, top: int) -> pd.DataFrame:
     """Mapped anew for each part, since the pages of one lasting map would count as memory."""
     rows = np.load(path, mmap_mode="r", allow_pickle=False)[top : top + step].astype(float, casting="same_kind")
     return frame_of(np.asarray(rows)).set_axis(pd.RangeIndex(top, top + len(rows)))
+
+
+@contextmanager
+def _connected(scheduler: str) -> Iterator[Compute]:
+    """A function that computes a Dask collection, with progress, on local threads or on a cluster."""
+    if scheduler == "local":
+        with threadpool_limits(1):
+            yield _compute_here
+        return
+    try:
+        client = Client(scheduler, timeout=10)
+    except (OSError, ValueError) as error:
+        raise InputError(f"No Dask scheduler answers at {scheduler}: check the address, or say local.") from error
+    with client:
+        yield partial(_compute_on, client)
 
 
 def _compute_here(collection: Any, progress: Progress) -> Any:

@@ -27,26 +27,13 @@ class Decomposition:
     factors: Svd
     spectrum: Spectrum
 
-    @property
-    def condition_number(self) -> float | None:
-        """σ₁/σ_min: infinite if the matrix lacks full rank, and None while not all values are known."""
-        spectrum = self.spectrum
-        if spectrum.numerical_rank < len(spectrum.values):
-            return np.inf
-        return float(spectrum.values[0] / spectrum.values[-1]) if spectrum.complete else None
-
-    @property
-    def matrix_rank(self) -> int | None:
-        """None while all the known values are above zero and more remain."""
-        return None if self.condition_number is None else self.spectrum.numerical_rank
-
     @cached_property
     def norms(self) -> dict[str, float]:
         sizes, values = abs(self.matrix.values), self.spectrum.values
         return {
             "spectral": float(values[0]),
             "frobenius": self.spectrum.norm,
-            **({} if self.matrix_rank is None else {"nuclear": float(values.sum())}),
+            **({} if self.spectrum.matrix_rank is None else {"nuclear": float(values.sum())}),
             "one": float(sizes.sum(axis=0).max()),
             "infinity": float(sizes.sum(axis=1).max()),
         }

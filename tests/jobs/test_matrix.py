@@ -81,7 +81,7 @@ def test_the_first_left_vector():
 def test_rank_three_rebuilds_the_blocks():
     result = decomposed(textbook.BLOCKS)
     assert result.factors.truncated(3).product() == pytest.approx(result.matrix.values, abs=1e-12)
-    assert (result.matrix_rank, result.condition_number) == (3, np.inf)
+    assert (result.spectrum.matrix_rank, result.spectrum.condition_number) == (3, np.inf)
 
 
 def test_energy_and_the_ninety_per_cent_rule():
@@ -120,7 +120,7 @@ def test_norms_qr_and_full_factors_agree_with_numpy(m, n, seed):
     assert list(result.norms.values()) == pytest.approx(
         [np.linalg.norm(values, o) for o in (2, "fro", "nuc", 1, np.inf)]
     )
-    assert result.matrix_rank == np.linalg.matrix_rank(values)
+    assert result.spectrum.matrix_rank == np.linalg.matrix_rank(values)
 
     steps = by_hand(values, result.factors)
     assert steps.u @ steps.sigma @ steps.v.T == pytest.approx(values, abs=1e-12)
@@ -154,6 +154,6 @@ def test_a_large_sparse_matrix_gives_its_top_values_and_refuses_all():
     matrix = NamedMatrix(sparse.diags_array(1 / np.arange(1, 5001)).tocsr())
     result = job.decompose(matrix, 3)
     assert result.factors.s[:3] == pytest.approx([1, 1 / 2, 1 / 3])
-    assert result.condition_number is None
+    assert result.spectrum.condition_number is None
     with pytest.raises(LimitError, match="rank of 100 or less"):
         job.decompose(matrix, 5000, limits=Limits(cells=10**6))

@@ -60,7 +60,11 @@ def show(matrix: NamedMatrix, source: Source) -> None:
 
 
 def _headlines(decomposition: Decomposition, rank: int) -> None:
-    spectrum, condition, matrix_rank = decomposition.spectrum, decomposition.condition_number, decomposition.matrix_rank
+    spectrum, condition, matrix_rank = (
+        decomposition.spectrum,
+        decomposition.spectrum.condition_number,
+        decomposition.spectrum.matrix_rank,
+    )
     m, n = spectrum.shape
     layout.headlines(
         Headline(
