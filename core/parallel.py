@@ -42,7 +42,7 @@ class _SingleThreadedBlas:
                     self._undo.close()
 
 
-_blas = _SingleThreadedBlas()
+single_threaded_blas = _SingleThreadedBlas().held
 
 
 def in_parallel(
@@ -50,7 +50,7 @@ def in_parallel(
 ) -> list[R]:
     """The results in order. Progress is reported from the caller's thread, so that it can cancel what is left."""
     progress(0, len(pieces))
-    with _blas.held():
+    with single_threaded_blas():
         if len(pieces) == 1:
             return [work(pieces[0])]
         pool, results = ThreadPoolExecutor(workers), []

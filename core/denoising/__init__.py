@@ -9,7 +9,7 @@ from svdlab.core.arrays import Array
 from svdlab.core.denoising.alike import filter_alike
 from svdlab.core.denoising.nearby import PATCH_SIDES, STRIDE, TILE, patch_matrices, shrink_nearby, shrinkage
 from svdlab.core.denoising.noise import FINE, unclipping_table
-from svdlab.core.parallel import in_parallel
+from svdlab.core.parallel import in_parallel, single_threaded_blas
 from svdlab.progress import Progress, silent
 
 PIECE = 10  # tiles a side that one thread takes at a time
@@ -52,6 +52,7 @@ def denoise(pixels: Array, noise: float, *, progress: Progress = silent) -> Arra
     return result
 
 
+@single_threaded_blas()
 def central_spectrum(pixels: Array, noise: float) -> TileSpectrum:
     height, width, channels = pixels.shape
     reach = TILE + PATCH_SIDES[channels] - 1

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from svdlab.core.arrays import Array
+from svdlab.core.parallel import single_threaded_blas
 from svdlab.core.patches.transform import cosines
 
 PATCH_SIDE, TILE = 6, 32
@@ -16,6 +17,7 @@ DRAWN = 0.6  # noise never leaves this share of pixels equal to their neighbours
 FINE = 16  # entries a level in the table that undoes clipping
 
 
+@single_threaded_blas()
 def noise_level(pixels: Array) -> float:
     """The noise's deviation in levels, from the smallest singular values of the patches in the plainest tiles.
 

@@ -67,14 +67,14 @@ def _verdict(entries: list[Entry], psnr: float) -> str:
     other = entries[1] if winner is ours else ours
     names = [name.replace(PATCH_CODEC, "the patch codec") for name in (winner.name, other.name)]
     return (
-        f"{quality}, **{names[0]} wins**, with {text.file_size(winner.size)} against {text.file_size(other.size)} for "
+        f"{quality}, **{names[0]} wins**, with {winner.size:,} bytes against {other.size:,} for "
         f"{names[1]}.{' Only svdlab opens a .svdz, though.' if winner is ours else ''}"
     )
 
 
 def _chart(field: Field, entries: list[Entry]) -> go.Figure:
-    traces = []
-    for name, colour in zip((PATCH_CODEC, job.RANK_K, *job.LOSSY), charts.PALETTE, strict=False):
+    traces, colours = [], (charts.BLUE, charts.GREY, charts.GREEN, charts.PINK, charts.ORANGE)
+    for name, colour in zip((PATCH_CODEC, job.RANK_K, *job.LOSSY), colours, strict=True):
         points = [*field.curves.get(name, ()), *(entry for entry in entries if entry.name == name)]
         finite = sorted((entry.size / 1000, entry.psnr) for entry in points if math.isfinite(entry.psnr))
         traces.append(charts.curve([y for _, y in finite], name, [x for x, _ in finite], line={"color": colour}))
