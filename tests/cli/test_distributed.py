@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from distributed import Client
 
-from svdlab.jobs import distributed
+from svdlab.jobs.distributed import parts
 from tests.browser.driving import free_port
 
 RNG = np.random.default_rng(0)
@@ -40,7 +40,7 @@ def test_pca_in_parts_equals_pca_in_memory(svdlab, scale):
 
 
 def test_decompose_in_parts_gives_lapacks_factors(svdlab, monkeypatch):
-    monkeypatch.setattr(distributed, "PART_BYTES", 8000)
+    monkeypatch.setattr(parts, "PART_BYTES", 8000)
     np.save("tall.npy", VALUES)
     facts = svdlab("decompose", "tall.npy", "--scheduler", "local", "--rank", 3, "-o", "factors", "--json").json
     u, s, vt = np.linalg.svd(VALUES, full_matrices=False)
@@ -72,6 +72,7 @@ def test_refusals(svdlab, arguments, cause):
 def test_without_the_extra_the_message_says_what_to_install(svdlab, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     monkeypatch.delitem(sys.modules, "svdlab.jobs.distributed")
+    monkeypatch.delitem(sys.modules, "svdlab.jobs.distributed.parts")
     monkeypatch.delattr("svdlab.jobs.distributed")
     assert svdlab("pca", "parts", "--scheduler", "local").refused("pip install '.[distributed]'")
 

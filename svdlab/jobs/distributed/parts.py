@@ -1,0 +1,174 @@
+"""A table in parts, on Dask. Workers need svdlab installed, and the files at the same paths as here."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import partial
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from threadpoolctl import threadpool_limits
+
+from svdlab.core.arrays import Array
+from svdlab.core.pca.summary import Summary, summarise, triangular, typical_row
+from svdlab.errors import InputError
+from svdlab.formats.source import Source
+from svdlab.formats.tables.table import frame_of, listed, quoted
+from svdlab.jobs import observations
+from svdlab.progress import Progress
+
+try:
+    import dask.array as da
+    import dask.dataframe as dd
+    from dask.callbacks import Callback
+    from dask.delayed import delayed
+    from distributed import Client, wait
+except ImportError as error:
+    raise InputError("--scheduler needs Dask: in svdlab's folder, run pip install '.[distributed]'.") from error
+
+# A part is in memory about three times over while it is read, and a local run holds one for each thread.
+PART_BYTES = 64 * 2**20
+MOST_THREADS = 3
+MOST_COLUMNS = 4000
+
+Compute = Callable[[Any, Progress], Any]
+
+
+@dataclass(frozen=True, eq=False)
+class Parts:
+    """`frame` is Dask's, `head` holds its first rows, and `columns` are the numbers in use."""
+
+    name: str
+    frame: Any
+    rows: int
+    head: pd.DataFrame
+    columns: list[str]
+    notes: tuple[str, ...]
+
+    def summary(self, run: Compute, progress: Progress, *, gaps: bool = True) -> Summary:
+        """Of the complete rows. Without `gaps`, any other is refused."""
+        side = len(self.columns) + 1
+        origin = typical_row(np.nan_to_num(_numbers(self.head[self.columns]), posinf=0, neginf=0))
+        factors = (delayed(_reduced)(part, self.name, origin, gaps) for part in self.frame[self.columns].to_delayed())
+        stacked = da.concatenate([da.from_delayed(factor, (side, side), float) for factor in factors])
+        triangle = run(da.linalg.tsqr(stacked.rechunk({0: 4 * side}))[1], progress)
+        if not triangle[0, 0]:
+            raise InputError(f"{self.name} has no row without gaps: leave out the columns that are empty.")
+        return Summary.from_bordered(triangle, origin)
+
+    def write_products(
+        self, product: Callable[[Array], Array], names: list[str], folder: Path, run: Compute, progress: Progress
+    ) -> None:
+        """`product` of each part's numbers, beside its text columns, as a Parquet file a part."""
+        labels = [name for name, kind in self.frame.dtypes.items() if kind.kind not in "iuf" and name not in names]
+        apply = partial(_product_of, self.columns, labels, product, names)
+        results = self.frame[labels + self.columns].map_partitions(apply, meta=apply(self.head[:0]))
+        digits = len(str(results.npartitions))  # so that the files sort in the order of the rows
+        named = f"part-{{:0{digits}}}.parquet".format
+        run(results.to_parquet(folder.resolve(), name_function=named, compute=False, use_dictionary=False), progress)
+
+
+def open_parts(path: Path, columns: Sequence[str] | None = None, *, keep_row_numbers: bool = False) -> Parts:
+    """A folder of Parquet files, one Parquet file, or one NPY file."""
+    if not path.exists():
+        raise InputError(f"{path} does not exist: check the path.")
+    with Source(path.name, path).parsing("a folder of Parquet files or a NPY file"):
+        frame, rows = (_npy_frame if path.suffix.lower() == ".npy" else _parquet_frame)(path.resolve())
+        heads = (part.head(1000, compute=False).compute(scheduler="synchronous") for part in frame.partitions)
+        head = next(filter(len, heads)).copy()
+    numeric = [name for name, kind in frame.dtypes.items() if kind.kind in "iuf"]
+    if unknown := [name for name in columns or () if name not in numeric]:
+        raise InputError(f"{path.name} has no column of numbers {listed(unknown)}: choose from {listed(numeric)}.")
+    counters = [] if columns or keep_row_numbers else observations.row_numbers(head)
+    chosen = list(dict.fromkeys(columns or (name for name in numeric if name not in counters)))
+    if not 0 < len(chosen) <= MOST_COLUMNS:
+        raise InputError(
+            f"{path.name} has {len(chosen):,} columns of numbers: --scheduler takes 1 to {MOST_COLUMNS:,}."
+        )
+    return Parts(path.name, frame, rows, head, chosen, tuple(observations.left_out(counters, "row numbers")))
+
+
+def _parquet_frame(path: Path) -> tuple[Any, int]:
+    frame = dd.read_parquet(path, blocksize=PART_BYTES, split_row_groups="adaptive")
+    return frame, len(frame)
+
+
+def _npy_frame(path: Path) -> tuple[Any, int]:
+    rows, columns = np.load(path, mmap_mode="r", allow_pickle=False).shape
+    step = max(PART_BYTES // (8 * columns), 1)
+    return dd.from_map(partial(_npy_rows, path, step), range(0, rows, step), meta=_npy_rows(path, 0, 0)), rows
+
+
+def _npy_rows(path: Path, step: int, top: int) -> pd.DataFrame:
+    """Mapped anew for each part, since the pages of one lasting map would count as memory."""
+    rows = np.load(path, mmap_mode="r", allow_pickle=False)[top : top + step].astype(float, casting="same_kind")
+    return frame_of(np.asarray(rows)).set_axis(pd.RangeIndex(top, top + len(rows)))
+
+
+def _reduced(part: pd.DataFrame, name: str, origin: Array, gaps: bool) -> Array:
+    values, triangle = _numbers(part), np.zeros((len(origin) + 1,) * 2)
+    if not np.isfinite(values).all():
+        if (bad := np.isinf(values) if gaps else ~np.isfinite(values)).any():
+            column = quoted(part.columns[int(np.argmax(bad.any(axis=0)))])
+            raise InputError(f"In {name}, {column} has a cell that is missing or not finite: put a number there.")
+        values = values[~np.isnan(values).any(axis=1)]
+    if len(values):
+        factor = triangular(summarise(values).bordered(origin))
+        triangle[: len(factor)] = factor
+    return triangle
+
+
+def _product_of(
+    columns: list[str], labels: list[str], product: Callable[[Array], Array], names: list[str], part: pd.DataFrame
+) -> pd.DataFrame:
+    return pd.concat([part[labels], pd.DataFrame(product(_numbers(part[columns])), part.index, names)], axis=1)
+
+
+def _numbers(part: pd.DataFrame) -> Array:
+    return part.astype(float).to_numpy()
+
+
+@contextmanager
+def connected(scheduler: str) -> Iterator[Compute]:
+    """A function that computes a Dask collection, with progress, on local threads or on a cluster."""
+    if scheduler == "local":
+        with threadpool_limits(1):
+            yield _compute_here
+        return
+    try:
+        client = Client(scheduler, timeout=10)
+    except (OSError, ValueError) as error:
+        raise InputError(f"No Dask scheduler answers at {scheduler}: check the address, or say local.") from error
+    with client:
+        yield partial(_compute_on, client)
+
+
+def _compute_here(collection: Any, progress: Progress) -> Any:
+    done = count(1)
+
+    def finished(key: object, result: object, graph: dict[object, object], state: dict[str, Any], _: object) -> None:
+        progress(number := next(done), number + sum(len(state[tasks]) for tasks in ("ready", "waiting", "running")))
+
+    with Callback(posttask=finished):
+        return collection.compute(scheduler="threads", num_workers=min(os.cpu_count() or 1, MOST_THREADS))
+
+
+def _compute_on(client: Client, collection: Any, progress: Progress) -> Any:
+    """The bar follows the tasks that the scheduler still has to run."""
+    future, most = client.compute(collection), 1
+    while not future.done():
+        left = client.run_on_scheduler(_unfinished)
+        most = max(most, left)
+        progress(most - left, most)
+        with suppress(TimeoutError):
+            wait(future, timeout=0.3)
+    return future.result()
+
+
+def _unfinished(dask_scheduler: Any) -> int:
+    groups = dask_scheduler.task_groups.values()
+    return sum(group.states[state] for group in groups for state in ("waiting", "queued", "processing"))
