@@ -1,12 +1,12 @@
 """The Gram operator AAᵀ of a wide matrix, applied to blocks of row vectors."""
 
-import os
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 import numpy as np
 
 from svdlab.core.arrays import Array, Matrix, is_sparse
+from svdlab.core.parallel import WORKERS
 
 # Multiplications below which a thread costs more than it saves.
 WORTH_A_THREAD = 1_000_000
@@ -14,7 +14,7 @@ WORTH_A_THREAD = 1_000_000
 # SciPy's sparse products use one core but release the GIL. The number of parts does not follow the number of
 # cores, so that the order of the sums, and with it the result, is the same on every machine.
 PARTS = 4
-_pool = ThreadPoolExecutor(min(PARTS, os.cpu_count() or 1))
+_pool = ThreadPoolExecutor(WORKERS)
 
 
 class GramOperator:

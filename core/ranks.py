@@ -1,15 +1,14 @@
 """What each rank keeps and loses, and the rules that choose one."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import Literal, Protocol, TypeVar
 
 import numpy as np
 
 from svdlab.core.arrays import Array, Matrix, is_sparse
-from svdlab.core.engine import Svd, svd
 from svdlab.errors import InputError
-from svdlab.progress import Progress, silent
 
 RuleKind = Literal["fixed", "energy", "error", "noise"]
 
@@ -119,23 +118,27 @@ class RankRule:
         short = self.kind == "fixed" and rank < self.value
         return (f"Rank {self.value:.0f} is more than this data has, so the rank is {rank}.",) if short else ()
 
-    def next_ceiling(self, ceiling: int, most: int) -> int:
-        """How many values to compute when `ceiling` of them did not settle the rule."""
-        wanted = {"fixed": int(self.value), "noise": most}.get(self.kind, max(3 * ceiling, 64))
-        return min(wanted, most)
+
+class HasSpectrum(Protocol):
+    @property
+    def spectrum(self) -> Spectrum: ...
 
 
-def svd_by_rule(
-    matrix: Matrix, rule: RankRule, tol: float = 0.0, *, progress: Progress = silent
-) -> tuple[Svd, Spectrum]:
-    """The factors at the rank that the rule chooses, and the spectrum as far as it had to be computed."""
-    ceiling = 0
-    while True:
-        ceiling = rule.next_ceiling(ceiling, min(matrix.shape))
-        factors = svd(matrix, ceiling, tol, progress=progress)
-        spectrum = Spectrum.of(matrix, factors.s)
-        if rank := rule.rank(spectrum):
-            return factors.truncated(rank), spectrum
+T = TypeVar("T", bound=HasSpectrum)
+
+
+def reach(rule: RankRule, up_to: Callable[[int], T], first: T, most: int | None = None) -> tuple[T, int]:
+    """Ask `up_to(ceiling)` for more values than `first` has, until the rule finds its rank.
+
+    The ceilings are few and fixed, so that `up_to` can cache them. They pass `most` only if the rule demands it.
+    """
+    found, ceiling, side = first, len(first.spectrum.values), min(first.spectrum.shape)
+    while not (rank := rule.rank(found.spectrum)):
+        higher = side if rule.kind == "noise" or 6 * ceiling > side else 3 * ceiling
+        ceiling = min(higher, most) if most and ceiling < most and rule.kind != "noise" else higher
+        if rule.kind != "fixed" or ceiling >= min(rule.value, side):
+            found = up_to(ceiling)
+    return found, rank
 
 
 def frobenius_norm(matrix: Matrix) -> float:

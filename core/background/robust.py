@@ -7,9 +7,10 @@ import numpy as np
 
 from svdlab.core.arrays import Array
 from svdlab.core.background import morphology
-from svdlab.core.background.batches import BATCH, by_parts, mapped
+from svdlab.core.background.batches import BATCH, by_parts
 from svdlab.core.background.frames import BLACK, NEUTRAL, Grid, eight_bit, median
 from svdlab.core.engine import svd
+from svdlab.core.parallel import mapped
 from svdlab.progress import Progress, silent
 
 # Singular vectors beside the rows for light: at most 4, and each must rest on a dozen samples.

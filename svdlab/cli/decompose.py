@@ -1,6 +1,5 @@
 """`svdlab decompose`."""
 
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -55,7 +54,7 @@ def decompose(
             table = read_table(Source.from_path(matrix), options, progress=progress)
             named = table.matrix()
             rule = asked or RankRule("fixed", min(named.values.shape))
-            result, kept = job.reach(rule, None, named, partial(job.decompose, named, progress=progress))
+            result, kept = job.decompose_by(named, rule, progress=progress)
             for draft, suffix, write in files:
                 draft.write_bytes(write(result, kept, suffix))
             spectrum, norms, notes = result.spectrum, result.norms, [*table.notes, *named.notes]

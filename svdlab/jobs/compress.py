@@ -1,12 +1,11 @@
 """Rank-k compression of a whole picture."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 from svdlab.core import fidelity, layers
 from svdlab.core.layers import Colour, Layers, PictureSpectrum
-from svdlab.core.ranks import RankRule, break_even_rank, stored_numbers
+from svdlab.core.ranks import RankRule, break_even_rank, reach, stored_numbers
 from svdlab.formats import svdz
 from svdlab.formats.images import Picture, encode_image
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
@@ -81,7 +80,7 @@ def compress(
     """The picture at the rank that the rule chooses."""
     up_to = partial(decompose, picture, colour, limits=limits, progress=progress)
     first = int(rule.value) if rule.kind == "fixed" else first_ceiling(picture, colour)
-    result = approximate(*reach(rule, up_to(first), up_to))
+    result = approximate(*reach(rule, up_to, up_to(first)))
     return replace(result, notes=(*picture.notes, *rule.notes(result.rank)))
 
 
@@ -98,16 +97,6 @@ def decompose(
     limits.check("cells", min(ceiling, *shape) * max(shape), f"This picture's decomposition up to rank {ceiling}")
     original = replace(picture, pixels=layers.grey(picture.pixels)) if colour == "grey" else picture
     return Decomposition(original, colour, *layers.split_layers(original.pixels, colour, ceiling, progress=progress))
-
-
-def reach(rule: RankRule, start: Decomposition, up_to: Callable[[int], Decomposition]) -> tuple[Decomposition, int]:
-    """Raise the ceiling until the rule finds its rank. Ceilings are few and fixed, so `up_to` can cache them."""
-    decomposition, ceiling, side = start, start.layers.rank, min(start.spectrum.shape)
-    while not (rank := rule.rank(decomposition.spectrum)):
-        ceiling = 3 * ceiling if 6 * ceiling <= side else side
-        if rule.kind != "fixed" or ceiling >= min(rule.value, side):
-            decomposition = up_to(ceiling)
-    return decomposition, rank
 
 
 def approximate(decomposition: Decomposition, rank: int) -> Approximation:

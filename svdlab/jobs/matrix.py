@@ -1,14 +1,13 @@
 """Decompose a matrix, measure it, and set its SVD against pivoted QR."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from svdlab.core.arrays import Array, dense, is_sparse
 from svdlab.core.engine import Svd, svd
-from svdlab.core.ranks import RankRule, Spectrum
+from svdlab.core.ranks import RankRule, Spectrum, reach
 from svdlab.errors import LimitError
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.tables import NamedMatrix, Table
@@ -91,14 +90,13 @@ def highest_rank(shape: tuple[int, int], limits: Limits) -> int:
     return min(max(limits.cells // sum(shape), 1), *shape)
 
 
-def reach(
-    rule: RankRule, first: Decomposition | None, matrix: NamedMatrix, up_to: Callable[[int], Decomposition]
+def decompose_by(
+    matrix: NamedMatrix, rule: RankRule, *, limits: Limits = COMMAND_LIMITS, progress: Progress = silent
 ) -> tuple[Decomposition, int]:
-    """Ask `up_to` for more and more values until they settle the rule."""
-    found = first
-    while found is None or not (rank := rule.rank(found.spectrum)):
-        found = up_to(rule.next_ceiling(len(found.factors.s) if found else 0, min(matrix.values.shape)))
-    return found, rank
+    """As many values as it takes to settle the rule, and the rank that it chooses."""
+    up_to, shape = partial(decompose, matrix, limits=limits, progress=progress), matrix.values.shape
+    first = min(int(rule.value), *shape) if rule.kind == "fixed" else first_ceiling(matrix)
+    return reach(rule, up_to, up_to(first), highest_rank(shape, limits))
 
 
 def compare_with_qr(decomposition: Decomposition, *, progress: Progress = silent) -> Comparison:

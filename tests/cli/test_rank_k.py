@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 from skimage import data, metrics
 
-from svdlab.core.ranks import RankRule
+from svdlab.core.ranks import RankRule, reach
 from svdlab.formats.images import Picture
 from svdlab.jobs import compress
 
@@ -49,7 +49,7 @@ def test_a_target_psnr_is_met_above_the_first_ceiling(decibels):
     def up_to(ceiling):
         return compress.decompose(Picture(PIXELS), "channels", ceiling)
 
-    assert compress.approximate(*compress.reach(up_to(4).rule_for_psnr(decibels), up_to(4), up_to)).psnr >= decibels
+    assert compress.approximate(*reach(up_to(4).rule_for_psnr(decibels), up_to, up_to(4))).psnr >= decibels
 
 
 @pytest.mark.parametrize("shape", [(1, 1, 3), (1, 40, 1), (40, 1, 3), (30, 30, 1)])

@@ -6,8 +6,8 @@ from scipy import ndimage
 from skimage import data
 
 from svdlab.core.background import checks, grey, morphology, robust
-from svdlab.core.background.batches import mapped
 from svdlab.core.background.frames import Grid, median
+from svdlab.core.parallel import mapped
 from tests.filming import f_measure
 
 GRID = Grid(96, 128)

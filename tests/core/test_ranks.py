@@ -1,12 +1,22 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from scipy import sparse
 
-from svdlab.core.ranks import RankRule, Spectrum, break_even_rank, frobenius_norm, stored_numbers, svd_by_rule
+from svdlab.core import svd
+from svdlab.core.ranks import RankRule, Spectrum, break_even_rank, frobenius_norm, reach, stored_numbers
 from svdlab.errors import InputError
 
 MATRIX = np.random.default_rng(0).standard_normal((150, 120)) * 0.97 ** np.arange(120)
 U, S, VT = np.linalg.svd(MATRIX, full_matrices=False)
+
+
+def rank_by(matrix, rule):
+    def up_to(ceiling):
+        return SimpleNamespace(spectrum=Spectrum.of(matrix, svd(matrix, ceiling).s))
+
+    return reach(rule, up_to, up_to(2))[1]
 
 
 def error_at(rank):
@@ -23,12 +33,12 @@ def test_curves_need_only_the_leading_values(known):
 @pytest.mark.parametrize("kind", [np.asarray, sparse.csr_array])
 @pytest.mark.parametrize("rule", [RankRule("energy", 0.99), RankRule("error", 0.1)])
 def test_a_rule_finds_the_lowest_rank_that_meets_it(rule, kind):
-    rank = len(svd_by_rule(kind(MATRIX), rule)[0].s)
+    rank = rank_by(kind(MATRIX), rule)
     assert error_at(rank) <= 0.1 < error_at(rank - 1)
 
 
 def test_all_the_energy_is_the_rank():
-    assert len(svd_by_rule(MATRIX[:, :3] @ MATRIX[:3], RankRule("energy", 1))[0].s) == 3
+    assert rank_by(MATRIX[:, :3] @ MATRIX[:3], RankRule("energy", 1)) == 3
 
 
 def test_a_fixed_rank_stops_at_the_highest_and_says_so():
@@ -46,7 +56,7 @@ def test_the_noise_threshold_has_gavish_and_donohos_coefficients(shape, omega):
 def test_the_noise_rule_finds_a_planted_rank():
     rng = np.random.default_rng(1)
     noisy = rng.standard_normal((200, 6)) @ rng.standard_normal((6, 150)) + rng.standard_normal((200, 150))
-    assert len(svd_by_rule(noisy, RankRule("noise"))[0].s) == 6
+    assert rank_by(noisy, RankRule("noise")) == 6
 
 
 def test_ties_and_plain_shares():

@@ -2,10 +2,8 @@
 
 import csv
 import io
-import os
 import re
 from collections.abc import Callable, Collection, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
@@ -13,13 +11,13 @@ from typing import Any
 
 import pandas as pd
 
+from svdlab.core.parallel import in_parallel
 from svdlab.errors import InputError
 from svdlab.formats.tables.dialect import Dialect
 from svdlab.formats.tables.layout import Layout
 from svdlab.formats.tables.options import SPACES
 from svdlab.progress import Progress
 
-THREADS = min(os.cpu_count() or 1, 4)
 WIDE = 100
 BLOCK_CHARACTERS = 1_000_000
 
@@ -67,15 +65,7 @@ class Body:
         return self.text[self.start : self.end]
 
     def _parsed(self, progress: Progress) -> pd.DataFrame:
-        spans, blocks = list(pairwise(self._cuts())), []
-        pool = ThreadPoolExecutor(THREADS)
-        try:
-            for block in pool.map(self._block, spans):
-                blocks.append(block)
-                progress(len(blocks), len(spans))
-        finally:
-            pool.shutdown(cancel_futures=True)
-        cells = pd.concat(blocks)
+        cells = pd.concat(in_parallel(self._block, list(pairwise(self._cuts())), progress))
         cells.index = pd.RangeIndex(self.layout.body + 1, self.layout.body + 1 + len(cells))
         return cells
 

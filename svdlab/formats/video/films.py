@@ -10,7 +10,7 @@ import numpy as np
 from av.container import InputContainer
 
 from svdlab.core.arrays import Array
-from svdlab.core.background.batches import WORKERS
+from svdlab.core.parallel import WORKERS
 from svdlab.errors import InputError
 from svdlab.formats.limits import Limits
 from svdlab.formats.source import Source

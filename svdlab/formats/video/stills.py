@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 import numpy as np
 
 from svdlab.core.arrays import Array
-from svdlab.core.background.batches import mapped
+from svdlab.core.parallel import mapped
 from svdlab.errors import InputError
 from svdlab.formats.bundles import in_natural_order
 from svdlab.formats.images import WRITABLE, read_image

@@ -8,8 +8,9 @@ import numpy as np
 
 from svdlab.core.arrays import Array
 from svdlab.core.background import checks, grey, robust
-from svdlab.core.background.batches import BATCH, batched, by_parts, mapped
+from svdlab.core.background.batches import BATCH, batched, by_parts
 from svdlab.core.background.frames import Grid, Model, eight_bit
+from svdlab.core.parallel import mapped
 from svdlab.core.ranks import RankRule
 from svdlab.errors import InputError
 from svdlab.formats.images import Picture

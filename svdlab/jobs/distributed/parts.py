@@ -1,6 +1,5 @@
 """A table in parts, on Dask. Workers need svdlab installed, and the files at the same paths as here."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from svdlab.core.arrays import Array
+from svdlab.core.parallel import WORKERS
 from svdlab.core.pca.summary import Summary, summarise, triangular, typical_row
 from svdlab.errors import InputError
 from svdlab.formats.source import Source
@@ -154,7 +154,7 @@ def _compute_here(collection: Any, progress: Progress) -> Any:
         progress(number := next(done), number + sum(len(state[tasks]) for tasks in ("ready", "waiting", "running")))
 
     with Callback(posttask=finished):
-        return collection.compute(scheduler="threads", num_workers=min(os.cpu_count() or 1, MOST_THREADS))
+        return collection.compute(scheduler="threads", num_workers=min(WORKERS, MOST_THREADS))
 
 
 def _compute_on(client: Client, collection: Any, progress: Progress) -> Any:

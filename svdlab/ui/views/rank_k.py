@@ -7,7 +7,7 @@ import streamlit as st
 
 from svdlab.core import fidelity
 from svdlab.core.layers import Colour, Layers, PictureSpectrum
-from svdlab.core.ranks import RankRule, break_even_rank
+from svdlab.core.ranks import RankRule, break_even_rank, reach
 from svdlab.formats.images import Picture, shrunk_shape
 from svdlab.formats.source import Source
 from svdlab.jobs import compress as job
@@ -34,7 +34,7 @@ def show(picture: Picture, source: Source) -> None:
     first = up_to(job.first_ceiling(picture, colour))
     with rule_slot:
         rule = _rule(first)
-    decomposition, rank = job.reach(rule, first, up_to)
+    decomposition, rank = reach(rule, up_to, first)
 
     # The wipe needs only the preview, so it is drawn before the work at full resolution.
     approximate = partial(run_now, "Building the full picture", job.approximate, decomposition, rank)

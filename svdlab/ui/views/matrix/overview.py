@@ -4,7 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from svdlab.core.ranks import RankRule, break_even_rank, stored_numbers
+from svdlab.core.ranks import RankRule, break_even_rank, reach, stored_numbers
 from svdlab.formats.limits import APP_LIMITS
 from svdlab.formats.source import Source
 from svdlab.formats.tables import NamedMatrix
@@ -35,9 +35,10 @@ def show(matrix: NamedMatrix, source: Source) -> None:
 
     first, shape, is_digit = up_to(job.first_ceiling(matrix)), matrix.values.shape, source == DIGIT.source
     usual = 2 if is_digit else RankRule("energy", 0.9).rank(first.spectrum) or min(10, len(first.factors.s))
+    highest = job.highest_rank(shape, APP_LIMITS)
     with st.sidebar:
-        rule = settings.rank_rule(job.highest_rank(shape, APP_LIMITS), usual)
-    decomposition, rank = job.reach(rule, first, matrix, up_to)
+        rule = settings.rank_rule(highest, usual)
+    decomposition, rank = reach(rule, up_to, first, highest)
 
     _headlines(decomposition, rank)
     views = {
@@ -60,11 +61,8 @@ def show(matrix: NamedMatrix, source: Source) -> None:
 
 
 def _headlines(decomposition: Decomposition, rank: int) -> None:
-    spectrum, condition, matrix_rank = (
-        decomposition.spectrum,
-        decomposition.spectrum.condition_number,
-        decomposition.spectrum.matrix_rank,
-    )
+    spectrum = decomposition.spectrum
+    condition, matrix_rank = spectrum.condition_number, spectrum.matrix_rank
     m, n = spectrum.shape
     layout.headlines(
         Headline(
@@ -93,7 +91,7 @@ def _headlines(decomposition: Decomposition, rank: int) -> None:
 def _downloads(decomposition: Decomposition, rank: int, source: Source) -> None:
     m, n = decomposition.spectrum.shape
     with layout.downloads():
-        suffix = "." + settings.choice("Format", [suffix[1:].upper() for suffix in SUFFIXES], "format").lower()
+        suffix = layout.table_suffix([suffix[1:].upper() for suffix in SUFFIXES])
         for label, write, count, rows, columns in (
             ("Factors", job.factors_file, rank, m + n + 1, rank),
             ("All factors", job.factors_file, len(decomposition.factors.s), m + n + 1, len(decomposition.factors.s)),
