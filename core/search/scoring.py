@@ -1,0 +1,75 @@
+"""Each document's score for a query, by each method."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from svdlab.core.arrays import Array
+from svdlab.core.search.postings import Postings
+from svdlab.core.search.space import Space
+from svdlab.core.search.vocabulary import Query
+from svdlab.core.search.weights import Weighted
+
+Method = Literal["blend", "lsi", "qr", "terms", "bm25"]
+
+# BM25's usual k₁ and b: how soon a repeated word stops counting, and how much a document's length is held against it.
+SATURATION, LENGTH_PENALTY = 1.5, 0.75
+
+
+@dataclass(frozen=True, eq=False)
+class Scorer:
+    """A method at a rank. `space` is pivoted QR's for "qr", and else the SVD's."""
+
+    weighted: Weighted
+    space: Space
+    method: Method
+    rank: int
+
+    @property
+    def ranks(self) -> list[int]:
+        """The blend averages over four, since low ranks find the subject and high ones the detail."""
+        return sorted({-(-self.rank // part) for part in (8, 4, 2, 1)}) if self.method == "blend" else [self.rank]
+
+    def scores(self, query: Query) -> Array:
+        if self.method == "bm25":
+            return bm25(self.weighted.postings, query)
+        overlaps, norm = self.weighted.overlaps(query), float(np.linalg.norm(self.weighted.vector(query)))
+        if self.method == "terms":
+            return overlaps / np.where(overlaps, self.weighted.norms * norm, 1)
+        latent: Array = self.space.cosines(overlaps, norm, self.ranks).mean(axis=0)
+        if self.method != "blend":
+            return latent
+        return (_share_of_best(latent) + _share_of_best(bm25(self.weighted.postings, query))) / 2
+
+    def related_rows(self, query: Query, documents: Array, most: int) -> Iterator[Array]:
+        """Each document's terms that add most to its score: (QQᵀq)ᵢ·aᵢⱼ, summed over the ranks."""
+        folded = self.space.fold_in(self.weighted.overlaps(query), self.rank)
+        mixture = self.space.unfold(folded * sum(np.arange(self.rank) < rank for rank in self.ranks))
+        for document in documents.tolist():
+            own = Query(*self.weighted.postings.column(document))
+            yield own.rows[best(self.weighted.rows_times(own.rows, mixture) * self.weighted.vector(own), most)]
+
+
+def bm25(postings: Postings, query: Query) -> Array:
+    """Robertson's BM25, with Lucene's idf. A word that the query repeats counts each time."""
+    total, frequencies = postings.shape[1], postings.frequencies[query.rows]
+    weights = query.counts * np.log1p((total - frequencies + 0.5) / (frequencies + 0.5))
+    which, documents, counts = postings.entries(query.rows)
+    lengths = 1 - LENGTH_PENALTY + LENGTH_PENALTY * postings.lengths[documents] / postings.lengths.mean()
+    return np.bincount(documents, weights[which] * counts / (counts + SATURATION * lengths), total).astype(float)
+
+
+def best(scores: Array, most: int) -> Array:
+    """The positions of the highest scores above 0. Of scores that are equal in float32, the earliest come first."""
+    scores = scores.astype(np.float32)
+    floor = np.partition(scores, -most)[-most] if most < len(scores) else 0
+    found = np.flatnonzero(scores >= floor if floor > 0 else scores > 0)
+    return found[np.argsort(-scores[found], kind="stable")[:most]]
+
+
+def _share_of_best(scores: Array) -> Array:
+    """A negative cosine counts as 0, so that no document that has a word of the query is lost."""
+    shares: Array = np.maximum(scores, 0) / (max(scores.max(), 0) or 1)
+    return shares

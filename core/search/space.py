@@ -1,0 +1,128 @@
+"""The low-rank space in which documents and queries are compared."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from svdlab.core import lanczos
+from svdlab.core.arrays import Array, Matrix
+from svdlab.core.engine import svd
+from svdlab.core.ranks import Spectrum
+from svdlab.core.search.weights import Weighted
+from svdlab.progress import Progress, silent
+
+# Up to this many documents or terms, the SVD is exact. Above, values within this share rank as well as exact ones.
+EXACT_SIDE, TOLERANCE = 400, 0.01
+
+
+@dataclass(frozen=True, eq=False)
+class Space:
+    """An orthonormal basis Q of k topics, in which the documents are `coordinates` = QᵀA, k × N.
+
+    Q has a row for each term and would dwarf the rest, so it is never formed: Qᵀq = M·(Aᵀq). For the SVD, M is the
+    coordinates over `squares`, σ²; pivoted QR brings its own `mixing`.
+    """
+
+    coordinates: Array
+    norms: Array  # of the documents before they were projected
+    squares: Array
+    mixing: Array | None = None
+    _inverse_lengths: dict[int, Array] = field(default_factory=dict, init=False, repr=False)
+
+    @property
+    def rank(self) -> int:
+        return len(self.coordinates)
+
+    def fold_in(self, overlaps: Array, rank: int) -> Array:
+        """Qₖᵀq, from Aᵀq."""
+        mixing = self._mixing(rank)
+        folded: Array = mixing @ overlaps.astype(mixing.dtype) / self.squares[:rank]
+        return folded
+
+    def unfold(self, folded: Array) -> Array:
+        """The mixture w of documents for which A·w = Qₖ·folded."""
+        mixing = self._mixing(len(folded))
+        mixture: Array = (folded / self.squares[: len(folded)]).astype(mixing.dtype) @ mixing
+        return mixture
+
+    def cosines(self, overlaps: Array, norm: float, ranks: Sequence[int]) -> Array:
+        """Between a query of this norm and each document: a row for each of the ascending `ranks`."""
+        folded = self.fold_in(overlaps, ranks[-1]).astype(self.coordinates.dtype)
+        cosines = np.zeros((len(ranks), len(self.norms)), folded.dtype)
+        products, start = np.zeros_like(cosines[0]), 0
+        for row, rank in zip(cosines, ranks, strict=True):
+            products += folded[start:rank] @ self.coordinates[start:rank]
+            if (length := np.linalg.norm(folded[:rank])) > self._noise * norm:
+                row[:] = products * self.inverse_lengths(rank) / length
+            start = rank
+        cosines[np.abs(cosines) < self._noise] = 0
+        return cosines.clip(-1, 1)
+
+    def inverse_lengths(self, rank: int) -> Array:
+        """0 for a document that projects to zero, where a cosine would be that of rounding errors."""
+        if (inverse := self._inverse_lengths.get(rank)) is None:
+            lengths = np.sqrt(np.einsum("kn,kn->n", self.coordinates[:rank], self.coordinates[:rank]))
+            inverse = 1 / np.where((lengths > self._noise * self.norms) & (self.norms > 0), lengths, np.inf)
+            self._inverse_lengths[rank] = inverse
+        return inverse
+
+    @property
+    def _noise(self) -> float:
+        return 1e-3 if self.coordinates.dtype == np.float32 else 1e-7
+
+    def _mixing(self, rank: int) -> Array:
+        return (self.coordinates if self.mixing is None else self.mixing)[:rank]
+
+
+def svd_space(weighted: Weighted, rank: int, *, progress: Progress = silent) -> tuple[Space, Spectrum]:
+    """The space of Uₖ, or of fewer topics if A has a lower rank."""
+    exact = min(weighted.postings.shape) <= EXACT_SIDE
+    matrix = _condensed(weighted, np.float64 if exact else np.float32)
+    terms, documents = matrix.shape
+    if not exact and 6 * rank < documents <= terms:  # the engine would go on to form Uₖ
+        known = np.empty((0, documents), np.float32)
+        values, vectors = lanczos.leading_eigenpairs(
+            matrix.T, rank, lambda found: TOLERANCE * found + 1e-5 * found[0], known, progress
+        )
+    else:
+        factors = svd(matrix, rank + exact, 0 if exact else TOLERANCE, progress=progress)  # one more shows a tie
+        values, vectors = factors.s, factors.vt
+    values = np.where(values > values[0] * (1e-9 if exact else 1e-3), values, 0)
+    kept = values[: min(rank, np.count_nonzero(values))]
+    coordinates = np.multiply(vectors[: len(kept)], kept[:, None], dtype=matrix.dtype, order="C")
+    shape = weighted.postings.shape
+    if len(values) == min(matrix.shape) or not values[-1]:
+        values = np.pad(values, (0, min(shape) - len(values)))
+    return Space(coordinates, weighted.norms, kept**2), Spectrum(values, float(np.linalg.norm(weighted.norms)), shape)
+
+
+def qr_space(weighted: Weighted) -> tuple[Space, Array]:
+    """The space of pivoted QR's Q, at full rank, and its relative error at each rank. Dense: see `condensed_cells`."""
+    from scipy.linalg import solve_triangular
+
+    from svdlab.core.qr import pivoted_qr
+
+    factors = pivoted_qr(_condensed(weighted, np.float64))
+    diagonal = np.abs(np.diag(factors.r[:, factors.pivots]))
+    rank = int(np.sum(diagonal > 1e-7 * diagonal[0]))
+    coordinates, pivots = np.ascontiguousarray(factors.r[:rank]), factors.pivots[:rank]
+    mixing = np.zeros_like(coordinates)
+    mixing[:, pivots] = solve_triangular(coordinates[:, pivots], np.eye(rank)).T  # Q = A[:, pivots] · R⁻¹
+    return Space(coordinates, weighted.norms, np.ones(rank), mixing), factors.errors
+
+
+def condensed_cells(weighted: Weighted) -> int:
+    """The size of the matrix that `qr_space` makes dense, or a little more."""
+    terms, documents = weighted.postings.shape
+    return min(int(np.sum(weighted.postings.frequencies > 1)) + documents, terms) * documents
+
+
+def _condensed(weighted: Weighted, dtype: type[np.floating]) -> Matrix:
+    """A matrix with the same AᵀA and about half the rows: the terms that only one document has become one."""
+    from scipy import sparse
+
+    matrix, shared = weighted.matrix(dtype), weighted.postings.frequencies > 1
+    lone = matrix[~shared]
+    own = np.sqrt(np.bincount(lone.indices, lone.data**2, matrix.shape[1])).astype(dtype)
+    return sparse.vstack([matrix[shared], sparse.diags_array(own, format="csr")[own > 0]], "csr")

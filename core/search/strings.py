@@ -1,0 +1,33 @@
+"""Many strings in one array, which is saved and loaded without making an object for each."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from svdlab.core.arrays import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Strings:
+    """String i is the UTF-8 in `data[starts[i]:starts[i + 1]]`."""
+
+    data: Array
+    starts: Array
+
+    @classmethod
+    def of(cls, strings: Iterable[str]) -> "Strings":
+        data, starts = bytearray(), [0]
+        for string in strings:
+            data += string.encode(errors="replace")
+            starts.append(len(data))
+        return cls(np.frombuffer(data, np.uint8), np.array(starts, np.int64))
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def __getitem__(self, position: int) -> str:
+        return str(self.data.data[self.starts[position] : self.starts[position + 1]], "utf-8", "replace")
+
+    def __iter__(self) -> Iterator[str]:
+        return map(self.__getitem__, range(len(self)))

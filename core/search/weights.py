@@ -1,0 +1,82 @@
+"""The weighted matrix A: aᵢⱼ = local(countᵢⱼ) · term weightᵢ · document scaleⱼ."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from svdlab.core.arrays import Array, Matrix
+from svdlab.core.search.postings import Postings
+from svdlab.core.search.vocabulary import Query
+
+Weighting = Literal["log-entropy", "tf-idf", "counts", "binary"]
+
+LOCAL: dict[Weighting, Callable[[Array], Array]] = {
+    "log-entropy": np.log1p,
+    "tf-idf": np.asarray,
+    "counts": np.asarray,
+    "binary": np.sign,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Weighted:
+    """`norms` are those of A's columns."""
+
+    postings: Postings
+    weighting: Weighting
+    term_weights: Array
+    scales: Array
+    norms: Array
+
+    def matrix(self, dtype: type[np.floating] = np.float64) -> Matrix:
+        values = LOCAL[self.weighting](self.postings.counts).astype(dtype)
+        values *= np.repeat(self.term_weights.astype(dtype), self.postings.frequencies)
+        values *= self.scales.astype(dtype)[self.postings.documents]
+        return self.postings.sparse(values)
+
+    def vector(self, query: Query) -> Array:
+        """The entries of q at the query's rows."""
+        vector: Array = LOCAL[self.weighting](query.counts) * self.term_weights[query.rows]
+        return vector
+
+    def overlaps(self, query: Query) -> Array:
+        """Aᵀq."""
+        which, documents, values = self._entries(query.rows)
+        return np.bincount(documents, values * self.vector(query)[which], len(self.norms)).astype(float)
+
+    def rows_times(self, rows: Array, vector: Array) -> Array:
+        """A[rows] · vector."""
+        which, documents, values = self._entries(rows)
+        return np.bincount(which, values * vector[documents], len(rows))
+
+    def _entries(self, rows: Array) -> tuple[Array, Array, Array]:
+        which, documents, counts = self.postings.entries(rows)
+        return which, documents, LOCAL[self.weighting](counts) * self.term_weights[rows][which] * self.scales[documents]
+
+
+def weigh(postings: Postings, weighting: Weighting = "log-entropy") -> Weighted:
+    """Log-entropy and TF-IDF divide each document by the root of its norm; the textbook's two leave it as it is.
+
+    Unscaled, long documents would set the topics; at unit length, the shortest would count as much as any.
+    """
+    ones = np.ones(postings.shape[1])
+    unscaled = Weighted(postings, weighting, _term_weights(postings, weighting), ones, ones)
+    norms = np.sqrt(np.bincount(postings.documents, unscaled.matrix().data ** 2, len(ones)))
+    scales = 1 / np.sqrt(np.where(norms, norms, 1)) if weighting in ("log-entropy", "tf-idf") else ones
+    return replace(unscaled, scales=scales, norms=norms * scales)
+
+
+def _term_weights(postings: Postings, weighting: Weighting) -> Array:
+    """With N + 1 for N, so that a word that is in every document, or in the only one, can still be found."""
+    terms, documents = postings.shape
+    weights: Array = np.ones(terms)
+    if weighting == "tf-idf":
+        weights = np.log((documents + 1) / np.maximum(postings.frequencies, 1))
+    elif weighting == "log-entropy":
+        counts = postings.counts
+        totals, sums = (postings.sparse(part) @ np.ones(documents) for part in (counts, counts * np.log(counts)))
+        totals[totals == 0] = 1
+        weights += (sums / totals - np.log(totals)) / np.log(documents + 1)  # Σ p ln p, for p = count / total
+    return weights

@@ -1,0 +1,101 @@
+"""The documents in any mixture of files."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from svdlab.errors import InputError, LimitError
+from svdlab.formats.bundles import check_zip, unzipped
+from svdlab.formats.documents import records
+from svdlab.formats.documents.files import file_text
+from svdlab.formats.documents.records import Columns, Records
+from svdlab.formats.limits import Limits
+from svdlab.formats.source import Source
+from svdlab.formats.tables.options import AUTOMATIC, TableOptions
+from svdlab.progress import Progress, stage
+
+FORMATS = (
+    "TXT, Markdown, HTML, PDF, DOCX, or a zip of them; a table or JSON Lines with a column of text; "
+    "a term × document matrix; or a saved index."
+)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """With `lines`, each line of a text file is a document. The encoding in `table` holds for all files."""
+
+    columns: Columns = field(default_factory=Columns)
+    lines: bool = False
+    table: TableOptions = AUTOMATIC
+
+
+def read_documents(sources: Sequence[Source], reading: Reading, limits: Limits, progress: Progress) -> Records:
+    """Documents with distinct ids. A file that cannot be read is named in the notes, unless it is the only one."""
+    faults: list[str] = []
+    files = unzipped([source for source in sources if _opens(source, limits, faults)], limits)
+    ids, texts, notes, characters = [], [], [], 0
+    for done, file in enumerate(files):
+        progress(done, len(files))
+        try:
+            found = _read(file, reading, limits, stage(progress, done / len(files), (done + 1) / len(files)))
+        except LimitError:
+            raise
+        except InputError as error:
+            faults.append(str(error))
+            continue
+        except OSError as error:
+            faults.append(f"{file.name} cannot be opened: {error.strerror}.")
+            continue
+        prefix = f"{file.name}:" if len(files) > 1 else ""
+        ids += [name or f"{prefix}{row}" for row, name in enumerate(found.ids, 1)]
+        texts += found.texts
+        notes += [f"{file.name}: {note}" for note in found.notes]
+        subject = "The collection" if prefix else file.name
+        limits.check("documents", len(ids), subject)
+        limits.check("characters", characters := characters + sum(map(len, found.texts)), subject)
+    if not ids:
+        raise InputError(faults[0] if faults else "There are no documents there: choose files that hold text.")
+    if repeated := [name for name, count in Counter(ids).items() if count > 1]:
+        ids = _distinct(ids)
+        notes.append(f"Repeated ids are told apart by (2), (3) and so on: {some(repeated)}.")
+    return Records(ids, texts, (*(f"Skipped: {fault}" for fault in faults), *notes))
+
+
+def some(names: Sequence[str], most: int = 10) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+
+
+def _opens(source: Source, limits: Limits, faults: list[str]) -> bool:
+    """A damaged zip is one unreadable file, like any other."""
+    try:
+        if source.suffix == ".zip":
+            with source.parsing("a zip"):
+                check_zip(source, limits)
+    except LimitError:
+        raise
+    except InputError as error:
+        faults.append(str(error))
+        return False
+    return True
+
+
+def _read(file: Source, reading: Reading, limits: Limits, progress: Progress) -> Records:
+    if not file.size:
+        return Records([file.name], [""])
+    file.check(limits)
+    if file.suffix in records.JSON_SUFFIXES:
+        return records.json_records(file, reading.columns, reading.table.encoding)
+    if file.suffix in records.TABLE_SUFFIXES:
+        return records.table_records(file, reading.columns, reading.table, limits)
+    text = file_text(file, reading.table.encoding, limits, progress)
+    return records.line_records(text) if reading.lines else Records([file.name], [text])
+
+
+def _distinct(ids: list[str]) -> list[str]:
+    taken, copies, distinct = set(ids), Counter[str](), []
+    for name in ids:
+        copies[name] += 1
+        while copies[name] > 1 and f"{name} ({copies[name]})" in taken:
+            copies[name] += 1
+        distinct.append(name if copies[name] == 1 else f"{name} ({copies[name]})")
+    return distinct

@@ -1,0 +1,132 @@
+"""Files with a text in each row: tables, JSON Lines and plain lines."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from svdlab.errors import InputError
+from svdlab.formats.limits import Limits
+from svdlab.formats.source import Source
+from svdlab.formats.text import read_text
+
+if TYPE_CHECKING:
+    from svdlab.formats.tables import Table, TableOptions
+
+JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
+ID_NAMES = ("_id", "id", "docid", "doc_id", "docno", "document_id", "qid", "query_id", "query-id", "编号")
+TITLE_NAMES = ("title", "subject", "headline", "标题")
+TEXT_NAMES = ("text", "abstract", "body", "content", "contents", "query", "正文", "内容", "摘要")
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Which column or key holds the id, and which the text. Left empty, they are found by their names."""
+
+    id: str | None = None
+    text: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Records:
+    """An id is empty where the file gives none."""
+
+    ids: list[str]
+    texts: list[str]
+    notes: tuple[str, ...] = ()
+
+
+def line_records(text: str) -> Records:
+    lines = [line for line in re.split(r"[\r\n]+", text) if line.strip()]
+    return Records([""] * len(lines), lines)
+
+
+def json_records(source: Source, columns: Columns, encoding: str | None) -> Records:
+    """An object on each line, or one list of objects."""
+    text, decoder = (
+        read_text(source, encoding)[0],
+        json.JSONDecoder(parse_int=_Number, parse_float=_Number, strict=False),
+    )
+    rows: list[Any] = []
+    at = _after_space(text, 0)
+    while at < len(text):
+        try:
+            value, at = decoder.raw_decode(text, at)
+        except (json.JSONDecodeError, RecursionError) as error:
+            line = text.count("\n", 0, at) + 1
+            raise InputError(f"In {source.name}, the JSON from line {line} on is not valid: mend it.") from error
+        rows += value if isinstance(value, list) else [value]
+        at = _after_space(text, at)
+    del text
+    rows = [row if isinstance(row, dict) else {"text": row} for row in rows]
+    keys = dict.fromkeys(key for row in rows for key in row)
+    worded = [key for key in keys if any(type(row.get(key)) in (str, list) for row in rows)]
+    named, parts = _chosen(source.name, list(keys), worded, columns)
+    return _records(
+        len(rows), named, parts, {key: [_as_text(row.get(key)) for row in rows] for key in {*named, *parts}}
+    )
+
+
+def table_records(source: Source, columns: Columns, options: "TableOptions", limits: Limits) -> Records:
+    table = text_table(source, options, limits)
+    cells = {name: column.astype("str").fillna("").tolist() for name, column in table.frame.items()}
+    names = [str(name) for name in cells]
+    worded = [name for name in names if any(map(str.isalpha, "".join(cells[name][:1000])))]
+    may_be_id = not _called(names, ID_NAMES) and not _called(names[:1], TITLE_NAMES + TEXT_NAMES)
+    if columns.id is None and may_be_id and set(worded) - {names[0]} and _are_ids(cells[names[0]]):
+        columns = replace(columns, id=names[0])
+    named, parts = _chosen(source.name, names, worded, columns)
+    return replace(_records(table.shape[0], named, parts, cells), notes=table.notes)
+
+
+def text_table(source: Source, options: "TableOptions", limits: Limits) -> "Table":
+    """Every cell as it is written, so that 007 stays 007."""
+    from svdlab.formats.tables import read_table
+
+    return read_table(source, replace(options, row_names=False), keep_text=list, limits=limits)
+
+
+class _Number(str):
+    """A JSON number as it is written."""
+
+
+def _after_space(text: str, at: int) -> int:
+    while text[at : at + 1].isspace():
+        at += 1
+    return at
+
+
+def _as_text(value: object) -> str:
+    if isinstance(value, list):
+        return "\n".join(part for part in value if isinstance(part, str))
+    return str(value) if isinstance(value, str) else ""
+
+
+def _are_ids(cells: Sequence[str]) -> bool:
+    """Distinct codes with a digit in them. A column of plain words is text, which people search for."""
+    return len(set(cells)) == len(cells) and all(re.fullmatch(r"(?=.*\d)[!-~]{1,64}", cell) for cell in cells)
+
+
+def _called(names: Iterable[str], usual: Sequence[str]) -> list[str]:
+    by_case = {name.lower().replace(" ", "_"): name for name in names}
+    return [by_case[name] for name in usual if name in by_case]
+
+
+def _chosen(file: str, names: list[str], worded: list[str], columns: Columns) -> tuple[list[str], list[str]]:
+    """The id's column, if there is one, and the text's: the title and the text, or else all that hold words."""
+    for name in filter(None, (columns.id, *columns.text)):
+        if name not in names:
+            raise InputError(f"{file} has no column “{name}”: choose from {', '.join(names[:12])}.")
+    named = [columns.id] if columns.id else _called(names, ID_NAMES)[:1]
+    body = _called(names, TEXT_NAMES)
+    usual = [*_called(names, TITLE_NAMES), *body] if body else [name for name in worded if name not in named]
+    if not (parts := list(columns.text) or usual):
+        raise InputError(f"{file} has no column of text: name one, or read the file as a term × document matrix.")
+    return named, parts
+
+
+def _records(count: int, named: list[str], parts: list[str], cells: Mapping[Any, list[str]]) -> Records:
+    texts = ["\n".join(filter(None, row)) for row in zip(*(cells[part] for part in parts), strict=True)]
+    return Records([name.strip() for name in cells[named[0]]] if named else [""] * count, texts)

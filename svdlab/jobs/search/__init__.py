@@ -1,0 +1,1 @@
+"""Reading a collection, indexing it, and asking it."""

@@ -1,0 +1,110 @@
+"""Queries, and their hits."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from svdlab.core.arrays import Array
+from svdlab.core.search.index import Collection, Index
+from svdlab.core.search.scoring import Method, Scorer, best
+from svdlab.core.search.space import Space, condensed_cells, qr_space
+from svdlab.core.search.vocabulary import Query
+from svdlab.formats.limits import COMMAND_LIMITS, Limits
+from svdlab.jobs.search.indexing import with_method
+from svdlab.jobs.search.snippets import Snippet, snippet
+
+RELATED_WORDS, LISTED_TERMS = 4, 20
+
+
+@dataclass(frozen=True)
+class Hit:
+    """If the document shares no word with the query, `related_words` are those that found it."""
+
+    column: int
+    id: str
+    passage: int | None
+    score: float
+    snippet: Snippet
+    shares_words: bool
+    related_words: tuple[str, ...]
+
+
+def factor_by_qr(index: Index, *, limits: Limits = COMMAND_LIMITS) -> tuple[Space, Array]:
+    limits.check("cells", condensed_cells(index.weighted), "Pivoted QR needs a dense matrix, and this collection's")
+    return qr_space(index.weighted)
+
+
+def scorer_of(index: Index, method: Method | None = None, rank: int | None = None, qr: Space | None = None) -> Scorer:
+    """The index's own method and rank, unless others are given. `qr` saves factoring the matrix again."""
+    index = with_method(index, method or index.method, rank)
+    if index.method != "qr":
+        return Scorer(index.weighted, index.space, index.method, index.rank)
+    space = qr or factor_by_qr(index)[0]
+    return Scorer(index.weighted, space, "qr", min(rank or index.rank, space.rank))
+
+
+def search(collection: Collection, scorer: Scorer, query: Query, most: int = 10) -> tuple[Hit, ...]:
+    return _hits(collection, scorer, query, scorer.scores(query), most)
+
+
+def more_like(collection: Collection, scorer: Scorer, column: int, most: int = 10) -> tuple[Hit, ...]:
+    """The hits for a document as the query, without itself."""
+    query = Query(*collection.postings.column(column))
+    scores = scorer.scores(query)
+    scores[column] = 0
+    return _hits(collection, scorer, query, scores, most)
+
+
+def rank_notes(index: Index, scorer: Scorer, asked: int | None) -> list[str]:
+    notes = [f"The index has {scorer.rank} topics, so that is the rank."] if scorer.rank < (asked or 0) else []
+    if scorer.method == "lsi" and index.spectrum.cuts_a_tie(rank := scorer.rank):
+        notes.append(f"Singular values {rank} and {rank + 1} are equal, so the scores at rank {rank} are not unique.")
+    return notes
+
+
+def query_notes(query: Query) -> list[str]:
+    notes = [f"In no document: {', '.join(query.unknown)}."] if query.unknown else []
+    if query.ignored and not len(query.rows):
+        notes.append(f"Too common to search for: {', '.join(query.ignored)}. Add a word that says more.")
+    return notes
+
+
+def hits_file(hits: Iterable[Hit], suffix: str) -> bytes:
+    import pandas as pd
+
+    from svdlab.formats.tables import write_table
+
+    columns = ["rank", "id", "passage", "score", "snippet", "related words"]
+    rows = [
+        (rank, hit.id, hit.passage or 1, hit.score, str(hit.snippet), ", ".join(hit.related_words))
+        for rank, hit in enumerate(hits, 1)
+    ]
+    return write_table(pd.DataFrame(rows, columns=columns), suffix)
+
+
+def _hits(collection: Collection, scorer: Scorer, query: Query, scores: Array, most: int) -> tuple[Hit, ...]:
+    vocabulary, hits = collection.vocabulary, []
+    columns = best(scores, most)
+    sharing = np.isin(columns, collection.postings.entries(query.rows)[1])
+    related = scorer.related_rows(query, columns[~sharing], RELATED_WORDS)
+    asked = vocabulary.words_of(query.rows)
+    for column, shares in zip(columns.tolist(), sharing.tolist(), strict=True):
+        rows = query.rows if shares else next(related)
+        if collection.is_matrix:
+            shown = _listed_terms(collection, column, rows)
+        else:
+            shown = snippet(collection.texts[column], asked if shares else vocabulary.words_of(rows))
+        words = () if shares else tuple(vocabulary.spellings[row] for row in rows)
+        hits.append(Hit(column, *collection.place(column), float(scores[column]), shown, shares, words))
+    return tuple(hits)
+
+
+def _listed_terms(collection: Collection, column: int, marked: Array) -> Snippet:
+    """A matrix's column has no text, so its terms stand in for one."""
+    rows, counts = collection.postings.column(column)
+    is_marked, pieces = np.isin(rows, marked), []
+    for at in np.lexsort((-counts, ~is_marked))[:LISTED_TERMS]:
+        term = collection.vocabulary.spellings[rows[at]]
+        pieces += [(", ", False), (term, bool(is_marked[at])), (f" ×{counts[at]:g}", False)]
+    return Snippet(tuple(pieces[1:]))

@@ -1,0 +1,119 @@
+"""Many queries at once: TREC runs, and scores against judgements."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from svdlab.core.arrays import Array
+from svdlab.core.search.index import Collection
+from svdlab.core.search.measures import Measures, measure
+from svdlab.core.search.scoring import Scorer, best
+from svdlab.core.search.vocabulary import Query
+from svdlab.errors import InputError
+from svdlab.formats.documents import trec
+from svdlab.formats.documents.gathering import Reading, read_documents, some
+from svdlab.formats.documents.records import Records
+from svdlab.formats.limits import COMMAND_LIMITS, Limits
+from svdlab.formats.source import Source
+from svdlab.progress import Progress, silent
+
+DEPTH = 1000
+CURVE_RANKS = (1, 2, 3, 4, 5, 7, 10, 15, 25, 35, 50, 75, 100, 150, 200, 300, 500, 750, 1000)
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """A query, the documents that are judged for it with their grades, and the grades of absent documents too."""
+
+    query: Query
+    documents: Array
+    grades: Array
+    all_grades: Array
+
+
+@dataclass(frozen=True, eq=False)
+class Exam:
+    """`tie_order` lists the documents as trec_eval orders those of equal score: by id, descending."""
+
+    collection: Collection
+    cases: tuple[Case, ...]
+    tie_order: Array
+    notes: tuple[str, ...]
+
+
+def read_queries(source: Source, *, limits: Limits = COMMAND_LIMITS) -> Records:
+    """JSON Lines or a table, with an id and a text; or a query on each line, numbered from 1."""
+    source.check(limits)
+    return read_documents([source], Reading(lines=True), limits, silent)
+
+
+def run_lines(
+    collection: Collection, scorer: Scorer, queries: Records, most: int = DEPTH, *, progress: Progress = silent
+) -> Iterator[str]:
+    """Each query's part of a TREC run, which is empty if it finds nothing."""
+    ids = [trec.trec_id(name) for name in collection.ids]
+    for done, (name, text) in enumerate(zip(queries.ids, queries.texts, strict=True)):
+        progress(done, len(queries.ids))
+        scores = collection.by_document(scorer.scores(collection.vocabulary.query(text))).astype(np.float32)
+        found = best(scores, most)
+        hits = zip(map(ids.__getitem__, found.tolist()), scores[found].tolist(), strict=True)
+        yield trec.run_lines(trec.trec_id(name), hits, f"svdlab-{scorer.method}")
+
+
+def set_exam(collection: Collection, queries: Source, judgements: Source, *, limits: Limits = COMMAND_LIMITS) -> Exam:
+    asked, judged = read_queries(queries, limits=limits), trec.read_judgements(judgements, limits)
+    places = {trec.trec_id(name): place for place, name in enumerate(collection.ids)}
+    cases, absent = [], set[str]()
+    for name, text in zip(asked.ids, asked.texts, strict=True):
+        if grades := judged.get(trec.trec_id(name)):
+            present = {places[document]: grade for document, grade in grades.items() if document in places}
+            absent |= grades.keys() - places.keys()
+            arrays = (np.array(list(part), int) for part in (present, present.values(), grades.values()))
+            cases.append(Case(collection.vocabulary.query(text), *arrays))
+    if not cases:
+        raise InputError(f"{judgements.name} judges no query of {queries.name}: give both the same ids.")
+    if not any(len(case.documents) for case in cases):
+        example = f"“{min(absent)}” where the collection has “{collection.ids[0]}”"
+        raise InputError(f"{judgements.name} judges no document of this collection, with {example}: use the same ids.")
+    notes = []
+    if unjudged := len(asked.ids) - len(cases):
+        notes.append(f"Left out, as they have no judgements: {unjudged:,} of the {len(asked.ids):,} queries.")
+    if absent:
+        notes.append(f"Judged, but not in the collection, so counted as missed: {some(sorted(absent))}.")
+    return Exam(collection, tuple(cases), np.array([places[name] for name in sorted(places)[::-1]]), tuple(notes))
+
+
+def evaluate(exam: Exam, scorer: Scorer, most: int = DEPTH, *, progress: Progress = silent) -> Measures:
+    """The means over all judged queries, one that finds nothing counting as 0."""
+    found = [_measure(exam, case, scorer.scores(case.query), most) for case in _each(exam.cases, progress)]
+    return Measures(
+        float(np.mean([each.average_precision for each in found])),
+        float(np.mean([each.ndcg for each in found])),
+        np.mean([each.precisions for each in found], axis=0),
+    )
+
+
+def map_by_rank(exam: Exam, scorer: Scorer, *, progress: Progress = silent) -> dict[int, float]:
+    """The MAP of the cosine in the scorer's space, at ranks up to the highest that it has."""
+    weighted, space = scorer.weighted, scorer.space
+    ranks = [*(rank for rank in CURVE_RANKS if rank < space.rank), space.rank]
+    total = np.zeros(len(ranks))
+    for case in _each(exam.cases, progress):
+        norm = float(np.linalg.norm(weighted.vector(case.query)))
+        cosines = space.cosines(weighted.overlaps(case.query), norm, ranks)
+        total += [_measure(exam, case, scores).average_precision for scores in cosines]
+    return dict(zip(ranks, (total / len(exam.cases)).tolist(), strict=True))
+
+
+def _each(cases: Sequence[Case], progress: Progress) -> Iterator[Case]:
+    for done, case in enumerate(cases):
+        progress(done, len(cases))
+        yield case
+
+
+def _measure(exam: Exam, case: Case, scores: Array, most: int = DEPTH) -> Measures:
+    grades = np.zeros(len(exam.tie_order), int)
+    grades[case.documents] = case.grades
+    found = exam.tie_order[best(exam.collection.by_document(scores)[exam.tie_order], most)]
+    return measure(grades[found], case.all_grades)
