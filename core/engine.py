@@ -99,7 +99,7 @@ def _lanczos_is_cheaper(wide: Matrix, k: int, tol: float) -> bool:
         product, gram = 50 * wide.nnz, 300 * wide.nnz**2 / n
     else:
         product, gram = (4 + 24 / width) * m * n, m * m * n
-    return bool(vectors * (product + 8 * m * vectors + 25 * vectors**2 + 1e7 / width) < gram + 12 * m**3 + 3e3 * m * m)
+    return bool(vectors * (product + 8 * m * vectors + 12 * vectors**2 + 1e7 / width) < gram + 14 * m**3 + 3e3 * m * m)
 
 
 def _scaled(matrix: Matrix, dtype: type[np.floating]) -> tuple[Matrix, float]:

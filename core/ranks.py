@@ -134,7 +134,7 @@ def reach(rule: RankRule, up_to: Callable[[int], T], first: T, most: int | None 
     """
     found, ceiling, side = first, len(first.spectrum.values), min(first.spectrum.shape)
     while not (rank := rule.rank(found.spectrum)):
-        higher = side if rule.kind == "noise" or 6 * ceiling > side else 3 * ceiling
+        higher = side if rule.kind == "noise" or 4 * ceiling > side else 2 * ceiling
         ceiling = min(higher, most) if most and ceiling < most and rule.kind != "noise" else higher
         if rule.kind != "fixed" or ceiling >= min(rule.value, side):
             found = up_to(ceiling)

@@ -1,6 +1,7 @@
 """Image files to upright 8-bit sRGB pictures, and back."""
 
 import io
+import zlib
 from dataclasses import dataclass
 from typing import Any
 
@@ -81,12 +82,14 @@ def encode_image(picture: Picture, suffix: str, **options: Any) -> bytes:
 
 def preview_png(pixels: Array) -> bytes:
     """A PNG that is quick to make."""
-    return _saved(_image(pixels), "PNG", compress_level=1)
+    return _saved(_image(pixels), "PNG", compress_level=1, compress_type=zlib.Z_RLE)
 
 
 def shrunk(pixels: Array, longest: int) -> Array:
     """8-bit pixels averaged down, if need be, until no side is above `longest`."""
     height, width = shrunk_shape(pixels.shape[0], pixels.shape[1], longest)
+    if (height, width) == pixels.shape[:2]:
+        return np.atleast_3d(pixels)
     return np.atleast_3d(np.asarray(_image(pixels).resize((width, height), Image.Resampling.BOX)))
 
 

@@ -10,7 +10,7 @@ from svdlab.formats import svdz
 from svdlab.formats.images import Picture, encode_image
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.svdz import factors
-from svdlab.jobs.pictures import preview
+from svdlab.jobs.pictures import Preview, preview
 from svdlab.progress import Progress, silent
 
 # Up to this side the whole decomposition takes a fraction of a second.
@@ -37,16 +37,14 @@ class Decomposition:
     def small_layers(self) -> Layers:
         return self.layers.shrunk(self.small_original.height, self.small_original.width)
 
-    def preview(self, rank: int) -> Picture:
-        return replace(self.small_original, pixels=self.small_layers.truncated(rank).pixels())
-
     def rule_for_psnr(self, decibels: float) -> RankRule:
         return RankRule("error", self.spectrum.error_for_psnr(decibels))
 
     @property
     def default_rank(self) -> int:
+        """Pleasing, if that saves numbers and leaves the slider some room below the ceiling."""
         pleasing = self.rule_for_psnr(PLEASING_PSNR).rank(self.spectrum) or self.layers.rank
-        return max(min(pleasing, break_even_rank(self.spectrum.shape) // 2), 1)
+        return max(min(pleasing, break_even_rank(self.spectrum.shape) // 2, self.layers.rank * 3 // 5), 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +85,7 @@ def compress(
 def first_ceiling(picture: Picture, colour: Colour) -> int:
     """High enough for a picture that looks right, low enough for a quick first view."""
     side = min(layers.matrix_shape(picture.pixels, colour))
-    return side if side <= SMALL_SIDE else 250
+    return side if side <= SMALL_SIDE else 200
 
 
 def decompose(
@@ -111,6 +109,12 @@ def approximate(decomposition: Decomposition, rank: int) -> Approximation:
         len(kept.factors) * stored_numbers(spectrum.shape, rank),
         svdz.pack(svdz.Method.RANK_K, picture, factors.encode(kept, mse)),
     )
+
+
+def small_png(decomposition: Decomposition, rank: int | None = None) -> Preview:
+    """The preview at a rank, or of the original."""
+    small = decomposition.small_original
+    return Preview.of(replace(small, pixels=decomposition.small_layers.truncated(rank).pixels()) if rank else small)
 
 
 def whole_spectrum(decomposition: Decomposition, *, progress: Progress = silent) -> PictureSpectrum:

@@ -7,7 +7,7 @@ import numpy as np
 from svdlab.core import fidelity, layers
 from svdlab.core.arrays import Array
 from svdlab.formats import svdz
-from svdlab.formats.images import Picture, encode_image, read_image, shrunk
+from svdlab.formats.images import Picture, encode_image, preview_png, read_image, shrunk
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.source import Source
 from svdlab.progress import Progress, silent
@@ -27,6 +27,19 @@ def in_grey(picture: Picture) -> Picture:
 def preview(picture: Picture) -> Picture:
     alpha = None if picture.alpha is None else shrunk(picture.alpha, PREVIEW_SIDE)[..., 0]
     return Picture(shrunk(picture.pixels, PREVIEW_SIDE), alpha)
+
+
+@dataclass(frozen=True, eq=False)
+class Preview:
+    """A picture that is small enough for the page, as the page gets it."""
+
+    png: bytes
+    aspect: float
+
+    @classmethod
+    def of(cls, picture: Picture) -> "Preview":
+        small = preview(picture)
+        return cls(preview_png(small.with_alpha()), small.width / small.height)
 
 
 def similarity(original: Picture, result: Picture, *, progress: Progress = silent) -> float | None:

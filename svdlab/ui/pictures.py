@@ -7,6 +7,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from svdlab.core.arrays import Array
 from svdlab.formats.images import preview_png
+from svdlab.jobs.pictures import Preview
 
 _handle = st.components.v2.component(
     "wipe",
@@ -28,7 +29,7 @@ span { position: absolute; top: 8px; padding: 2px 8px; border-radius: 4px; backg
 """,
     js="""
 export default function ({ data, parentElement }) {
-  const frame = parentElement.host.closest('[class*="st-key-wipe"]')
+  const frame = parentElement.host.closest('.st-key-wipe')
   const input = parentElement.querySelector("input")
   parentElement.querySelector(".left").textContent = data.left
   parentElement.querySelector(".right").textContent = data.right
@@ -52,21 +53,20 @@ def picture_row(pictures: Mapping[str, Array]) -> None:
 
 
 def fitted(pixels: Array, caption: str | None = None) -> None:
-    """As large as fits a laptop's screen."""
-    with _frame(pixels):
+    with frame(pixels.shape[1] / pixels.shape[0]):
         picture(pixels, caption)
 
 
-def wipe(pictures: Mapping[str, Array], name: str = "main") -> None:
+def wipe(previews: Mapping[str, Preview]) -> None:
     """Two pictures of one size, by label, with a line to drag between them."""
-    (left, before), (right, after) = pictures.items()
-    with _frame(before, key=f"wipe-{name}"):
-        picture(before)
-        picture(after)
-        _handle(data={"left": left, "right": right}, key=f"handle-{name}")
+    (left, before), (right, after) = previews.items()
+    with frame(before.aspect, key="wipe"):
+        for preview in before, after:
+            st.image(preview.png, width="stretch", output_format="PNG")
+        _handle(data={"left": left, "right": right}, key="handle")
 
 
-def _frame(pixels: Array, key: str | None = None) -> DeltaGenerator:
-    height, width = pixels.shape[:2]
-    fitting = max(round(min(1100, 540 * width / height)), 120)
-    return st.container(horizontal_alignment="center").container(key=key, width=fitting)
+def frame(aspect: float, key: str | None = None) -> DeltaGenerator:
+    """A centred container, as wide as lets a picture of this width over height fit a laptop's screen."""
+    width = max(round(min(1100, 540 * aspect)), 240)
+    return st.container(horizontal_alignment="center").container(key=key, width=width)

@@ -82,7 +82,12 @@ class Visitor:
             {"name": name, "mimeType": "application/octet-stream", "buffer": data} for name, data in files.items()
         ]
         self.page.locator("input[type=file]").nth(uploader).set_input_files(payload)
+        self.uploaded()
         self.settle()
+
+    def uploaded(self):
+        self.page.wait_for_timeout(100)
+        expect(self.page.get_by_test_id("stFileChipIconSpinner")).to_have_count(0)
 
     def sees(self, text):
         expect(self.page.get_by_text(text).locator("visible=true").first).to_be_visible()

@@ -123,8 +123,7 @@ def _play(scene: Scene, sensitivity: float) -> None:
 
 
 def _player(film: bytes, scene: Scene) -> None:
-    width = max(round(min(1100, 540 * scene.clip.width / scene.clip.height)), 240)
-    st.container(horizontal_alignment="center").container(width=width).video(film, loop=True, autoplay=True, muted=True)
+    pictures.frame(scene.clip.width / scene.clip.height).video(film, loop=True, autoplay=True, muted=True)
 
 
 def _downloads(scene: Scene, sensitivity: float, stem: str) -> None:

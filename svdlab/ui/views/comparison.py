@@ -42,8 +42,7 @@ def bits_headline(picture: Picture, size: int) -> Headline:
 
 
 def wipe(compared: Mapping[str, Picture]) -> None:
-    previews = {label: run_now("Making the preview", job.preview, picture) for label, picture in compared.items()}
-    pictures.wipe({label: preview.with_alpha() for label, preview in previews.items()})
+    pictures.wipe({label: run_now("Making the preview", job.Preview.of, shown) for label, shown in compared.items()})
 
 
 def crop(compared: Mapping[str, Picture]) -> None:

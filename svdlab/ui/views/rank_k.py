@@ -41,9 +41,7 @@ def show(picture: Picture, source: Source) -> None:
     top, label = st.container(), f"Rank {rank}"
     layout.tabs(
         {
-            "Before and after": lambda: pictures.wipe(
-                {"Original": first.small_original.with_alpha(), label: decomposition.preview(rank).with_alpha()}
-            ),
+            "Before and after": lambda: _wipe(decomposition, rank),
             "1:1 crop": lambda: comparison.crop({"Original": first.original, label: approximate().picture}),
             "Error map and SSIM": lambda: comparison.errors(first.original, approximate().picture),
             "Several ranks": lambda: _strip(decomposition),
@@ -80,6 +78,11 @@ def _headlines(spectrum: PictureSpectrum, result: Approximation, source: Source)
         Headline(f"Numbers at rank {result.rank}", f"{share:.1%}", "k(m + n + 1), as a share of the picture's mn."),
         comparison.bytes_headline(len(result.svdz), source),
     )
+
+
+def _wipe(decomposition: Decomposition, rank: int) -> None:
+    ranks = {"Original": None, f"Rank {rank}": rank}
+    pictures.wipe({label: run_now("Making the preview", job.small_png, decomposition, k) for label, k in ranks.items()})
 
 
 def _thumbnails(decomposition: Decomposition) -> Layers:
