@@ -1,0 +1,1 @@
+"""Recommenders. `methods` fits them, `lists` asks them, and `evaluation` scores them."""

@@ -1,0 +1,174 @@
+"""Predicted ratings: latent factors and biases, fitted to the observed ratings alone by variational Bayes.
+
+A standardised rating is y = aᵤ + bᵢ + pᵤ·qᵢ + noise. Users and items are treated alike: each has a column x = [p, a] of
+means, and one of variances. The noise and the priors are learnt too, so there is no regularisation to tune (Lim and
+Teh 2007). The prior's mean is a regression on who rated what, which tells much where ratings are few.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from svdlab.core.arrays import Array, Matrix
+from svdlab.core.engine import svd
+from svdlab.core.parallel import WORKERS, in_parallel
+from svdlab.core.recommender.ratings import Ratings, pattern, row_counts, unit_rows, with_values
+from svdlab.progress import Progress, silent, stage
+
+FACTORS, SWEEPS = 10, 20
+PROFILE_RANK, PROFILE_RIDGE = 32, 3
+
+# Until the factors have grown, all looks like noise; without this hold and this floor they would collapse to zero.
+FIRST_NOISE, HELD_SWEEPS, LEAST_SPREAD = 0.3, 6, 0.06
+FIRST_BIAS_SPREAD, LEAST_VARIANCE = 0.15, 1e-3
+
+# Rows are updated in blocks: short enough to stay in the cache, and with enough ratings to be worth a thread.
+BLOCK_ROWS, THREAD_RATINGS = 8192, 100_000
+
+
+@dataclass(frozen=True, eq=False)
+class LatentFactors:
+    """`items` and `variances` have a column [q, b] for each item, and a last one for an unknown item.
+
+    A user's prior mean is `prior` times their features, which are made from `profiles` and `centre`. `stiffness` is
+    the noise over the prior's variance.
+    """
+
+    mean: float
+    deviation: float
+    items: Array
+    variances: Array
+    profiles: Array
+    centre: Array
+    prior: Array
+    stiffness: Array
+
+    @classmethod
+    def fit(cls, ratings: Ratings, factors: int = FACTORS, progress: Progress = silent) -> "LatentFactors":
+        matrix, rng = ratings.matrix, np.random.default_rng(0)
+        mean, deviation = float(matrix.data.mean()), float(matrix.data.std()) or 1.0
+        by_user = with_values(matrix, ((matrix.data - mean) / deviation).astype(np.float32))
+        profiles, item_profiles = _profiles(ratings, stage(progress, 0, 0.2))
+        users = _Side(by_user, pattern(matrix) @ profiles, factors, rng)
+        items = _Side(by_user.T.tocsr(), item_profiles, factors, rng)
+        noise = FIRST_NOISE
+        for sweep in range(1, SWEEPS + 1):
+            error = users.update(items, noise)
+            items.update(users, noise, measure=False)
+            if sweep >= HELD_SWEEPS:
+                noise = max(error / matrix.nnz, LEAST_VARIANCE)
+            progress(0.2 + 0.8 * sweep / SWEEPS, 1)
+        unknown = items.prior @ _features(np.zeros(1), np.zeros_like(item_profiles[:1]), items.centre)
+        means, variances = np.hstack([items.means, unknown]), np.column_stack([items.variances, items.spread])
+        return cls(mean, deviation, means, variances, profiles, users.centre, users.prior, noise / users.spread)
+
+    @cached_property
+    def _moments(self) -> tuple[Array, Array]:
+        return _moments(self.items[:, :-1], self.variances[:, :-1])
+
+    def fold_in(self, histories: Matrix) -> Array:
+        """Each user's row [p, a], given their ratings."""
+        standard = with_values(histories, ((histories.data - self.mean) / self.deviation).astype(np.float32))
+        rated = pattern(histories)
+        gram, target = _normal_equations(standard, rated, *self._moments)
+        expected = self.prior @ _features(row_counts(histories), rated @ self.profiles, self.centre)
+        target = (target + self.stiffness[:, None] * expected).T.astype(float)
+        return np.linalg.solve(gram.T + np.diag(self.stiffness.astype(float)), target[..., None])[..., 0]
+
+    def predictor(self, histories: Matrix) -> Callable[[Array, Array], Array]:
+        def predict(rows: Array, items: Array) -> Array:
+            user, item = self.fold_in(histories)[rows], self.items.T[items]
+            standard = np.einsum("ij,ij->i", user[:, :-1], item[:, :-1]) + user[:, -1] + item[:, -1]
+            return np.asarray(self.mean + self.deviation * standard)
+
+        return predict
+
+
+class _Side:
+    """The users, or the items, while they are fitted."""
+
+    def __init__(self, standard: Matrix, profiles: Array, factors: int, rng: np.random.Generator) -> None:
+        size, self.counts, self.sums = standard.shape[0], row_counts(standard), standard.sum(axis=1)
+        self.energy = float(np.square(standard.data).sum(dtype=float))
+        self.centre = _features(self.counts, profiles, np.zeros(profiles.shape[1] + 1))[1:].mean(axis=1)
+        self.features = _features(self.counts, profiles, self.centre)
+        ridge = self.features @ self.features.T + PROFILE_RIDGE * np.eye(len(self.features))
+        self.inverse = np.linalg.inv(ridge).astype(np.float32)
+        self.means = np.vstack([0.1 * rng.standard_normal((factors, size), np.float32), np.zeros(size, np.float32)])
+        self.variances, self.expected = np.zeros_like(self.means), np.zeros_like(self.means)
+        self.prior = np.zeros((factors + 1, len(self.features)), np.float32)
+        self.least_spread = np.array([LEAST_SPREAD] * factors + [LEAST_VARIANCE], np.float32)
+        self.spread = np.array([LEAST_SPREAD] * factors + [FIRST_BIAS_SPREAD], np.float32)
+        threads = WORKERS if standard.nnz >= THREAD_RATINGS else 1
+        shares = np.searchsorted(standard.indptr, np.arange(threads) * (standard.nnz // threads))
+        cuts = np.unique([*shares, *range(0, size, BLOCK_ROWS), size])
+        self.blocks = [(rows, standard[rows], pattern(standard[rows])) for rows in (slice(*c) for c in pairwise(cuts))]
+
+    def update(self, other: "_Side", noise: float, *, measure: bool = True) -> float:
+        """One Gauss–Seidel pass over the factors, then the prior. Measures the expected sum of squared residuals."""
+        moments, stiffness = _moments(other.means, other.variances), noise / self.spread
+
+        def improve(block: tuple[slice, Matrix, Matrix]) -> float:
+            rows, standard, rated = block
+            gram, target = _normal_equations(standard, rated, *moments)
+            means, diagonal = self.means[:, rows], np.einsum("jjn->jn", gram)
+            precision = diagonal + stiffness[:, None]
+            pull = target + stiffness[:, None] * (self.expected[:, rows] - means)
+            for j in range(len(means)):
+                means[j] += (pull[j] - np.einsum("kn,kn->n", gram[j], means)) / precision[j]
+            self.variances[:, rows] = variances = noise / precision
+            if not measure:
+                return 0.0
+            misfit = np.einsum("jkn,kn->jn", gram, means) - 2 * target
+            return float(np.sum(means * misfit + variances * diagonal, dtype=float))
+
+        error = sum(in_parallel(improve, self.blocks))
+        self.prior = self.means @ self.features.T @ self.inverse
+        self.expected = self.prior @ self.features
+        self.spread = np.maximum(((self.means - self.expected) ** 2 + self.variances).mean(axis=1), self.least_spread)
+        bias, bias_variance = other.means[-1].astype(float), other.variances[-1]
+        return error + self.energy + float(np.sum(other.counts * (bias**2 + bias_variance) - 2 * bias * other.sums))
+
+
+def _profiles(ratings: Ratings, progress: Progress) -> tuple[Array, Array]:
+    """From the SVD of who rated what: the rows whose sum over a user's items is that user's profile, and the items'."""
+    rated, item_weights = pattern(ratings.matrix), ratings.item_counts.clip(1).astype(np.float32) ** -0.25
+    rated.data *= item_weights[rated.indices] * np.repeat(row_counts(rated).clip(1) ** -0.5, row_counts(rated))
+    factors = svd(rated, ratings.affordable_rank(PROFILE_RANK), 0.05, progress=progress)
+    vectors = np.ascontiguousarray(factors.vt.T, np.float32)
+    return vectors * item_weights[:, None], vectors * factors.s.astype(np.float32)
+
+
+def _features(counts: Array, profiles: Array, centre: Array) -> Array:
+    """A column each: 1, and the centred log of the count and direction of the profile. No ratings, no direction."""
+    directions = (unit_rows(profiles) - centre[1:]).T * (counts > 0)
+    return np.vstack([np.ones(len(counts)), np.log1p(counts) - centre[0], directions], dtype=np.float32)
+
+
+def _moments(means: Array, variances: Array) -> tuple[Array, Array]:
+    """Rows z = [q, 1], and rows of the upper triangle of E[zzᵀ] followed by z·b."""
+    width, places = len(means), _triangle(len(means))
+    z = np.vstack([means[:-1], np.ones_like(means[-1])])
+    products = np.empty((places.max() + 1 + width, z.shape[1]), np.float32)
+    for j in range(width):
+        np.multiply(z[j], z[j:], out=products[places[j, j] : places[j, -1] + 1])
+    products[np.diag(places)[:-1]] += variances[:-1]
+    products[-width:] = z * means[-1]
+    return np.ascontiguousarray(z.T), np.ascontiguousarray(products.T)
+
+
+def _normal_equations(standard: Matrix, rated: Matrix, z: Array, products: Array) -> tuple[Array, Array]:
+    """G = Σ E[zzᵀ] and h = Σ z(y − b) over each row's ratings, with the rows along the last axis."""
+    width, sums = z.shape[1], np.ascontiguousarray((rated @ products).T)
+    return sums[_triangle(width)], np.ascontiguousarray((standard @ z).T) - sums[-width:]
+
+
+@cache
+def _triangle(width: int) -> Array:
+    """For each entry of a symmetric matrix, its place in the packed upper triangle."""
+    places, upper = np.zeros((width, width), int), np.triu_indices(width)
+    places[upper] = places.T[upper] = np.arange(len(upper[0]))
+    return places

@@ -1,0 +1,118 @@
+"""Predictions, top-N lists and their reasons, from any recommender, for a batch of users at a time."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from svdlab.core.arrays import Array, Matrix
+from svdlab.core.recommender.interface import Estimates, Recommender
+from svdlab.core.recommender.ratings import Ratings, row_counts, rows_of
+from svdlab.progress import Progress, silent, stage
+
+BATCH_CELLS, LEAST_BATCH, MOST_BATCH = 8_000_000, 16, 20_000
+
+# How many items the first of two stages recalls.
+RECALLED = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Lists:
+    """One entry for each place in each list. Ranks start at 1; ratings are NaN where the method predicts none."""
+
+    rows: Array
+    items: Array
+    ranks: Array
+    ratings: Array
+
+    @classmethod
+    def joined(cls, parts: list["Lists"]) -> "Lists":
+        return cls(*(np.concatenate(columns) for columns in zip(*(vars(part).values() for part in parts), strict=True)))
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """The estimates for the users from row `start` on."""
+
+    ratings: Ratings
+    start: int
+    histories: Matrix
+    estimates: Estimates
+
+    def predict(self, rows: Array, items: Array) -> Array:
+        if not self.estimates.ratings:
+            return np.full(len(rows), np.nan)
+        return self.estimates.ratings(rows - self.start, items).clip(self.ratings.scale.low, self.ratings.scale.high)
+
+    def top(self, n: int, *, by_rating: bool = False) -> Lists:
+        scores = self.estimates.scores()
+        scores[row_counts(self.histories) == 0] = self.ratings.item_counts
+        scores[rows_of(self.histories), self.histories.indices] = -np.inf
+        rows, items = _best(scores, max(n, RECALLED) if by_rating else n)
+        predicted = self.predict(rows + self.start, items)
+        ranks = np.arange(len(rows)) - np.searchsorted(rows, rows) + 1
+        kept = ranks <= n
+        order = (np.lexsort([-predicted.round(10), rows]) if by_rating else np.arange(len(rows)))[kept]
+        return Lists(rows[kept] + self.start, items[order], ranks[kept], predicted[order])
+
+
+def batch_size(ratings: Ratings) -> int:
+    return int(np.clip(BATCH_CELLS // ratings.matrix.shape[1], LEAST_BATCH, MOST_BATCH))
+
+
+def batches(recommender: Recommender, ratings: Ratings, histories: Matrix, progress: Progress) -> Iterator[Batch]:
+    size, users = batch_size(ratings), histories.shape[0]
+    for start in range(0, users, size):
+        progress(start / users, 1)
+        part, within = histories[start : start + size], stage(progress, start / users, min((start + size) / users, 1))
+        yield Batch(ratings, start, part, recommender.estimate(part, within))
+
+
+def predict(
+    recommender: Recommender, ratings: Ratings, users: Array, items: Array, progress: Progress = silent
+) -> Array:
+    """The rating of each pair, within the scale. −1 is an unknown user or item."""
+    distinct, rows = np.unique(users, return_inverse=True)
+    order, predicted = np.argsort(rows), np.empty(len(users))
+    starts = np.append(0, np.cumsum(np.bincount(rows)))
+    for batch in batches(recommender, ratings, ratings.histories(distinct), progress):
+        pairs = order[starts[batch.start] : starts[batch.start + batch.histories.shape[0]]]
+        predicted[pairs] = batch.predict(rows[pairs], items[pairs])
+    return predicted
+
+
+def top(
+    recommender: Recommender,
+    ratings: Ratings,
+    histories: Matrix,
+    n: int,
+    *,
+    by_rating: bool = False,
+    progress: Progress = silent,
+) -> Lists:
+    """Each user's best n items that they have not rated; popular ones if they have rated none.
+
+    `by_rating` recalls a longer list, and orders that by predicted rating.
+    """
+    parts = batches(recommender, ratings, histories, progress)
+    return Lists.joined([batch.top(n, by_rating=by_rating) for batch in parts])
+
+
+def reasons(recommender: Recommender, ratings: Ratings, history: Matrix, items: Array, count: int = 2) -> list[Array]:
+    """For each item, those that one user liked which add most to its score. Liked is the upper half of the scale."""
+    scale = ratings.scale
+    liked = scale.are_counts | (history.data >= (scale.low + scale.top) / 2)
+    own = history.indices[liked]
+    shares = (recommender.links(own, items) * scale.strength(history.data[liked])[:, None]).T
+    strongest = np.argsort(-shares, axis=1, kind="stable")[:, :count]
+    return [own[best[share[best] > 1e-6]] for share, best in zip(shares, strongest, strict=True)]
+
+
+def _best(scores: Array, n: int) -> tuple[Array, Array]:
+    """Rows and columns of each row's n highest finite scores, best first. Of equal ones, the earlier column wins."""
+    place = max(scores.shape[1] - n, 0)
+    least = np.partition(scores, place, axis=1)[:, place, None].clip(np.finfo(scores.dtype).min)
+    rows, items = np.divmod(np.flatnonzero(scores >= least), scores.shape[1])
+    order = np.lexsort([-scores[rows, items], rows])
+    kept = order[np.arange(len(rows)) - np.searchsorted(rows, rows) < n]
+    return rows[kept], items[kept]

@@ -1,0 +1,93 @@
+"""All the methods by name, and the default one."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from svdlab.core.arrays import Array, Matrix
+from svdlab.core.ranks import RankRule
+from svdlab.core.recommender.baselines import Biases, Popularity
+from svdlab.core.recommender.factors import FACTORS, LatentFactors
+from svdlab.core.recommender.interface import Estimates, Recommender
+from svdlab.core.recommender.neighbours import ItemBased, Similarity, SvdSpace
+from svdlab.core.recommender.ranker import RANK, SvdRanker
+from svdlab.core.recommender.ratings import Ratings
+from svdlab.errors import InputError
+from svdlab.progress import Progress, silent, stage
+
+MethodName = Literal["latent", "item-based", "svd-space", "biases", "popularity"]
+
+TITLES: dict[MethodName, str] = {
+    "latent": "Latent factors",
+    "item-based": "Item-based",
+    "svd-space": "SVD space",
+    "biases": "Mean plus biases",
+    "popularity": "Popularity",
+}
+FOR_COUNTS: tuple[MethodName, ...] = ("latent", "popularity")
+TEXTBOOK_RULE = RankRule("energy", 0.9)
+MOST_FACTORS = 50
+
+
+@dataclass(frozen=True)
+class Method:
+    """`similarity` is for the two textbook methods, `rank` for `latent` and `svd-space`, and `factors` for `latent`."""
+
+    name: MethodName = "latent"
+    similarity: Similarity = "cosine"
+    rank: RankRule | None = None
+    factors: int = FACTORS
+
+    def __post_init__(self) -> None:
+        if self.name not in TITLES or self.similarity not in ("cosine", "pearson", "euclidean"):
+            raise InputError(f"There is no method {self.name} with {self.similarity} similarity: check the names.")
+        if not 1 <= self.factors <= MOST_FACTORS:
+            raise InputError(f"The latent factors number 1 to {MOST_FACTORS}, not {self.factors}.")
+        if self.rank and self.name != "svd-space" and (self.name, self.rank.kind) != ("latent", "fixed"):
+            raise InputError(f"The method {self.name} does not choose a rank that way: leave the setting out.")
+
+    @property
+    def is_textbook(self) -> bool:
+        return self.name in ("item-based", "svd-space")
+
+    @property
+    def title(self) -> str:
+        similarity = self.similarity if self.similarity == "cosine" else self.similarity.title()
+        return TITLES[self.name] + (f", {similarity}" if self.is_textbook else "")
+
+    def fit(self, ratings: Ratings, progress: Progress = silent) -> Recommender:
+        if ratings.are_counts and self.name not in FOR_COUNTS:
+            raise InputError(f"The method {self.name} needs ratings, and this list has none: use latent or popularity.")
+        match self.name:
+            case "latent":
+                ranker = SvdRanker.fit(ratings, int(self.rank.value) if self.rank else RANK, stage(progress, 0, 0.4))
+                if ratings.are_counts:
+                    return ranker
+                return Latent(ranker, LatentFactors.fit(ratings, self.factors, stage(progress, 0.4, 1)))
+            case "item-based":
+                return ItemBased(ratings, self.similarity, Biases.fit(ratings))
+            case "svd-space":
+                return SvdSpace.fit(ratings, self.similarity, self.rank or TEXTBOOK_RULE, progress)
+            case "biases":
+                return Biases.fit(ratings)
+            case "popularity":
+                return Popularity(ratings)
+
+
+@dataclass(frozen=True, eq=False)
+class Latent:
+    """What a user will pick and how they will rate it are two questions, so each has its own model."""
+
+    ranker: SvdRanker
+    factors: LatentFactors
+
+    def estimate(self, histories: Matrix, progress: Progress = silent) -> Estimates:
+        return Estimates(self.ranker.estimate(histories).scores, self.factors.predictor(histories))
+
+    def links(self, items: Array, others: Array) -> Array:
+        return self.ranker.links(items, others)
+
+
+def space_of(recommender: Recommender) -> SvdRanker | SvdSpace | None:
+    """The part that holds item vectors and a spectrum, if the method has one."""
+    part = recommender.ranker if isinstance(recommender, Latent) else recommender
+    return part if isinstance(part, SvdRanker | SvdSpace) else None

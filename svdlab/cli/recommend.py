@@ -1,0 +1,158 @@
+"""`svdlab recommend fit`, `predict`, `top` and `evaluate`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from svdlab.cli.console import AsJson, report, showing_progress, writing
+from svdlab.cli.table_options import reads_table
+from svdlab.errors import InputError
+
+if TYPE_CHECKING:
+    from svdlab.formats.tables import TableOptions
+
+commands = typer.Typer()
+recommend = typer.Typer(help="Predict ratings, and list what each user will like.", no_args_is_help=True)
+commands.add_typer(recommend, name="recommend")
+
+RatingsFile = Annotated[Path, typer.Argument(help="A list of user, item, rating; a grid; or a zip of MovieLens.")]
+ModelFile = Annotated[Path, typer.Argument(help="A model that `fit` saved.")]
+TableFile = Annotated[Path, typer.Option("--output", "-o", help="A .csv, .tsv, .xlsx or .parquet file.")]
+Layout = Annotated[Literal["list", "grid"] | None, typer.Option(help="A row for each rating, or for each user.")]
+UserColumn = Annotated[str | None, typer.Option(help="The users' column, by name or by place from 1.")]
+ItemColumn = Annotated[str | None, typer.Option(help="The items' column.")]
+RatingColumn = Annotated[str | None, typer.Option(help="The column of ratings or counts, or none.")]
+TimeColumn = Annotated[str | None, typer.Option(help="The column of times, or none.")]
+Values = Annotated[Literal["ratings", "counts"] | None, typer.Option(help="What the values mean.")]
+MethodName = Literal["latent", "item-based", "svd-space", "biases", "popularity"]
+Similarity = Literal["cosine", "pearson", "euclidean"]
+
+
+@recommend.command()
+@reads_table
+def fit(
+    ratings: RatingsFile,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The model, a .npz file.")],
+    names: Annotated[Path | None, typer.Option(help="A table of item ids and their names.")] = None,
+    method: Annotated[MethodName, typer.Option(help="The default needs no tuning.")] = "latent",
+    similarity: Annotated[Similarity, typer.Option(help="For item-based and svd-space.")] = "cosine",
+    rank: Annotated[int | None, typer.Option(help="Of the ranker (128), or of svd-space.")] = None,
+    energy: Annotated[float | None, typer.Option(help="The share that sets the rank of svd-space (0.9).")] = None,
+    factors: Annotated[int, typer.Option(help="How many latent factors predict the ratings.")] = 10,
+    layout: Layout = None,
+    user_column: UserColumn = None,
+    item_column: ItemColumn = None,
+    rating_column: RatingColumn = None,
+    time_column: TimeColumn = None,
+    values: Values = None,
+    as_json: AsJson = False,
+    *,
+    options: "TableOptions",
+) -> None:
+    """Fit a model to ratings, purchases or clicks, and save it."""
+    from svdlab.core.ranks import RankRule
+    from svdlab.core.recommender.methods import Method
+    from svdlab.formats.ratings.arrangement import Arrangement
+    from svdlab.formats.ratings.models import write_model
+    from svdlab.formats.source import Source
+    from svdlab.jobs.recommender import fitting
+
+    if rank is not None and energy is not None:
+        raise InputError("--rank and --energy both set the rank: give one of them.")
+    if output.suffix.lower() != ".npz":
+        raise InputError(f"A model is a .npz file: name the output {output.stem}.npz.")
+    rule = RankRule("fixed", rank) if rank is not None else None if energy is None else RankRule("energy", energy)
+    chosen = Method(method, similarity, rule, factors)
+    wishes = Arrangement(layout, user_column, item_column, rating_column, time_column, values)
+    with writing(output, ratings, names or ratings) as draft, showing_progress("Fitting") as progress:
+        titles = Source.from_path(names) if names else None
+        data = fitting.open_ratings(Source.from_path(ratings), options, wishes, titles, progress=progress)
+        model = fitting.fit(data, chosen, progress=progress)
+        draft.write_bytes(write_model(model))
+    counts = {"users": len(data.users), "items": len(data.items), "ratings": data.ratings.matrix.nnz}
+    sizes = ", ".join(f"{name} {count:,}" for name, count in counts.items())
+    read_as = f"\nRead as {data.found}." if data.found.layout else ""
+    facts = {**counts, "method": method, "read_as": vars(data.found)}
+    report(f"{output}: {chosen.title}; {sizes}.{read_as}", facts, as_json, data.notes + model.notes)
+
+
+@recommend.command()
+@reads_table
+def predict(
+    model: ModelFile,
+    pairs: Annotated[Path, typer.Argument(help="A table of user, item.")],
+    output: TableFile,
+    explain: Annotated[bool, typer.Option("--explain", help="Add a column that marks the baselines.")] = False,
+    user_column: UserColumn = None,
+    item_column: ItemColumn = None,
+    as_json: AsJson = False,
+    *,
+    options: "TableOptions",
+) -> None:
+    """Predict the rating of each pair. An unknown user or item gets a baseline."""
+    from svdlab.formats.ratings.arrangement import Arrangement
+    from svdlab.formats.source import Source
+    from svdlab.formats.tables import write_table
+    from svdlab.jobs.recommender import fitting, serving
+
+    with writing(output, model, pairs) as draft, showing_progress("Predicting") as progress:
+        fitted, wishes = fitting.open_model(Source.from_path(model)), Arrangement("list", user_column, item_column)
+        asked, notes = fitting.open_pairs(Source.from_path(pairs), fitted, options, wishes)
+        answer = serving.predict(fitted, asked, explain=explain, progress=progress)
+        draft.write_bytes(write_table(answer.table, output.suffix))
+    report(f"{output}: predictions {len(asked):,}", {"rows": len(asked)}, as_json, notes + answer.notes)
+
+
+@recommend.command()
+def top(
+    model: ModelFile,
+    output: TableFile,
+    user: Annotated[list[str] | None, typer.Option(help="Only this user's list. May be repeated.")] = None,
+    n: Annotated[int, typer.Option("-n", help="How long each list is.")] = 10,
+    by_rating: Annotated[bool, typer.Option("--by-rating", help="Re-order the best 100 by predicted rating.")] = False,
+    explain: Annotated[bool, typer.Option("--explain", help="Add a column that says why.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """List, for each user, the best items that they have not rated."""
+    from svdlab.formats.source import Source
+    from svdlab.formats.tables import write_table
+    from svdlab.jobs.recommender import fitting, serving
+
+    with writing(output, model) as draft, showing_progress("Making the lists") as progress:
+        fitted = fitting.open_model(Source.from_path(model))
+        answer = serving.top(fitted, user or None, n, by_rating=by_rating, explain=explain, progress=progress)
+        draft.write_bytes(write_table(answer.table, output.suffix))
+    facts = {"users": answer.table["user"].nunique(), "rows": len(answer.table)}
+    report(f"{output}: users {facts['users']:,}, rows {facts['rows']:,}", facts, as_json, answer.notes)
+
+
+@recommend.command()
+@reads_table
+def evaluate(
+    ratings: RatingsFile,
+    split: Annotated[Literal["random", "time"], typer.Option(help="Which fifth of the ratings to hide.")] = "random",
+    method: Annotated[list[str] | None, typer.Option(help="Only this method, as `fit` names it. Repeatable.")] = None,
+    layout: Layout = None,
+    user_column: UserColumn = None,
+    item_column: ItemColumn = None,
+    rating_column: RatingColumn = None,
+    time_column: TimeColumn = None,
+    values: Values = None,
+    as_json: AsJson = False,
+    *,
+    options: "TableOptions",
+) -> None:
+    """Score the methods side by side, on ratings that they have not seen."""
+    from svdlab.formats.ratings.arrangement import Arrangement
+    from svdlab.formats.source import Source
+    from svdlab.jobs.recommender import evaluating, fitting
+
+    wishes = Arrangement(layout, user_column, item_column, rating_column, time_column, values)
+    with showing_progress("Evaluating") as progress:
+        data = fitting.open_ratings(Source.from_path(ratings), options, wishes, progress=progress)
+        answer = evaluating.evaluate(data, tuple(method or ()), by_time=split == "time", progress=progress)
+    table: Any = answer.table
+    summary = table.rename(columns=evaluating.HEADINGS).to_string(index=False, na_rep="-", float_format="{:.3f}".format)
+    rows = table.astype(object).where(table.notna(), None).to_dict("records")
+    report(summary, {"split": split, "methods": rows}, as_json, data.notes + answer.notes)

@@ -1,0 +1,214 @@
+"""Whether a table of ratings is a list or a grid, and which column is which. docs/recommender.md states the rules."""
+
+from dataclasses import dataclass, replace
+from itertools import permutations
+from typing import Literal
+
+import numpy as np
+
+from svdlab.core.arrays import Array
+from svdlab.errors import InputError
+from svdlab.formats.ratings import cells
+from svdlab.formats.ratings.headings import WIDEST_LIST, IdColumns, column_called, may_rate, roles_by_name
+from svdlab.formats.tables import Table
+from svdlab.formats.tables.table import listed, quoted, unnamed
+
+Layout = Literal["list", "grid"]
+Meaning = Literal["ratings", "counts"]
+
+NONE = "none"
+
+# Up to here a number may be stars as well as an id; from there on it is a time, in seconds or as 20240131.
+MOST_STARS, EARLIEST_TIME = 10, 10_000_000
+
+# Ten stars in halves.
+MOST_LEVELS = 21
+
+
+@dataclass(frozen=True)
+class Arrangement:
+    """Columns by name or by place from 1. None leaves a choice to the reader, and “none” says that there is none."""
+
+    layout: Layout | None = None
+    user: str | None = None
+    item: str | None = None
+    rating: str | None = None
+    time: str | None = None
+    meaning: Meaning | None = None
+
+    @property
+    def id_columns(self) -> IdColumns:
+        return IdColumns(self.user, self.item)
+
+    def __str__(self) -> str:
+        if self.layout == "grid":
+            return f"a grid with a row for each user and a column for each item{', of counts' * self.are_counts}"
+        roles = {"user": self.user, "item": self.item, "count" if self.are_counts else "rating": self.rating}
+        shown = [f"{role} {quoted(name)}" for role, name in (roles | {"time": self.time}).items() if name]
+        return f"a list with {', '.join(shown)}{'' if self.rating else ' and no ratings'}"
+
+    @property
+    def are_counts(self) -> bool:
+        return self.meaning == "counts"
+
+
+AS_FOUND = Arrangement()
+
+
+def arrange(table: Table, wishes: Arrangement = AS_FOUND) -> tuple[Arrangement, tuple[str, ...]]:
+    """The wishes with the rest filled in, and a note on what had to be guessed."""
+    if table.is_sparse:
+        return Arrangement("grid", meaning=wishes.meaning or "ratings"), ()
+    names = table.frame.columns.tolist()
+    named = roles_by_name(names) if table.how.header else {}
+    wished = _wished(table, wishes)
+    layout, doubt = wishes.layout or _plain_layout(table, named, wished), ""
+    if not layout:
+        layout = "list" if _looks_like_list(table) else "grid"
+        if len(names) <= 4 and len(names) > 2:
+            doubt = f"If it is a {'grid' if layout == 'list' else 'list'}, set the layout."
+    if layout == "grid":
+        user = wished.get("user", named.get("user") or _row_names(table))
+        found = Arrangement("grid", user, meaning=wishes.meaning or "ratings")
+    else:
+        roles = {role: name for role, name in named.items() if name not in wished.values()}
+        if "rating" not in roles and "count" in roles:
+            roles["rating"] = roles["count"]
+        roles_given: dict[str, str | None] = {**roles, **wished}
+        found = _list(table, roles_given)
+        found = replace(found, meaning=wishes.meaning or _meaning(table, found.rating, named))
+        if found.rating and found.rating not in roles_given.values() and (table.how.header or found.are_counts):
+            doubt = "If that is wrong, set the columns, or what the values mean."
+    return found, (f"{table.name} is read as {found}. {doubt}",) if doubt else ()
+
+
+def _wished(table: Table, wishes: Arrangement) -> dict[str, str | None]:
+    names, wished = table.frame.columns.tolist(), {}
+    for role in ("user", "item", "rating", "time"):
+        if (wanted := getattr(wishes, role)) is not None:
+            wished[role] = column_called(wanted, names)
+            if not wished[role] and wanted != NONE:
+                raise InputError(f"{table.name} has no column {quoted(wanted)}: choose from {listed(names)}.")
+    if len(chosen := [name for name in wished.values() if name]) > len(set(chosen)):
+        raise InputError(f"One column of {table.name} has two roles: choose a different one for each.")
+    return wished
+
+
+def _plain_layout(table: Table, named: dict[str, str], wished: dict[str, str | None]) -> Layout | None:
+    if wished.get("item") or wished.get("rating"):
+        return "list"
+    if table.how.row_names or table.shape[1] > WIDEST_LIST:
+        return "grid"
+    # “Film” may head a grid's first column, and “Book” any other.
+    if {"user", "item"} <= named.keys() and (table.shape[1] <= 4 or _repeats(table, [named["user"]])):
+        return "list"
+    return "list" if "rating" in named or {"item", "count"} <= named.keys() else None
+
+
+def _looks_like_list(table: Table) -> bool:
+    names, width = table.frame.columns.tolist(), table.shape[1]
+    if width < 2:
+        raise InputError(f"{table.name} has one column, and ratings need a user and an item: check the separator.")
+    first, second, *rest = columns = [cells.glance(table, name) for name in names]
+    if second is None:
+        is_one_row_each = not _repeats(table, names[:1]) and not _repeats(table, names[1:2])
+        return not (is_one_row_each and sum(column is not None for column in rest) > 2)
+    if not _are_ids(second):
+        return _misplaced_ratings(table) is not None
+    if table.how.header and _row_names(table) and not _repeats(table, names[:1]):
+        return False
+    if first is None:
+        return width == 2 or bool(_repeats(table, names[:1]))
+    if width == 2 or _misplaced_ratings(table) or any(column is None or _are_times(column) for column in columns[2:]):
+        return True
+    if not _are_ids(first) or (_row_names(table) and table.shape[0] > MOST_STARS):
+        return False
+    if (largest := max(first.max(), second.max())) > MOST_STARS:
+        return width <= 4 or largest > 2 * max(np.nan_to_num(column).max() for column in rest if column is not None)
+    in_order = (np.diff(first) >= 0).all() or (np.diff(second) >= 0).all()
+    is_full = all(column is not None and (column > 0).all() for column in columns)
+    return width == 3 and not _repeats(table, names[:2]) and bool(in_order or is_full)
+
+
+def _row_names(table: Table) -> str | None:
+    """A grid's first column, if it names the users."""
+    names = table.frame.columns.tolist()
+    if table.how.row_names or len(names) < 2:
+        return None
+    texts = [name for name in names[:3] if (found := cells.glance(table, name)) is None or _are_times(found)]
+    if texts:
+        return str(next((name for name in texts if not _is_time(table, name)), texts[0]))
+    if table.how.header and (not may_rate(names[0]) or "user" in roles_by_name(names[:1])):
+        return str(names[0])
+    first, second = cells.glance(table, names[0]), cells.glance(table, names[1])
+    assert first is not None and second is not None
+    stands_out = first.max() > max(MOST_STARS, np.nan_to_num(second).max()) or (np.diff(first) == 1).all()
+    return (
+        str(names[0]) if _are_ids(first) and len(first) > 5 and stands_out and not _repeats(table, names[:1]) else None
+    )
+
+
+def _list(table: Table, roles: dict[str, str | None]) -> Arrangement:
+    """Roles that no heading or wish gives go by position."""
+    if not (roles or table.how.header) and (order := _misplaced_ratings(table)):
+        roles = dict(zip(("user", "item", "rating"), order, strict=True))
+    taken = [name for role, name in roles.items() if role != "title"]
+    free = [name for name in table.frame.columns if name not in taken]
+    if table.how.header and free[:1] == [unnamed(0)]:  # the row numbers that pandas and R write
+        free.pop(0)
+    user, item = (roles.get(role) or (free.pop(0) if free else None) for role in ("user", "item"))
+    if not (user and item):
+        raise InputError(f"{table.name} needs a column of users and one of items: check the separator and the columns.")
+    time = roles.get("time", None if table.how.header else next((n for n in free if _is_time(table, n)), None))
+    numeric = [name for name in free if cells.glance(table, name) is not None and not _is_time(table, name)]
+    candidates = [name for name in numeric if may_rate(name)] if table.how.header else numeric[:1]
+    if "rating" not in roles and len(candidates) > 1:
+        raise InputError(f"Any of {listed(candidates)} may hold the ratings in {table.name}: name one, or “none”.")
+    return Arrangement("list", user, item, roles.get("rating", next(iter(candidates), None)), time)
+
+
+def _misplaced_ratings(table: Table) -> tuple[str, ...] | None:
+    """User, item and rating, where the ratings come first or second: only the other two tell the rows apart."""
+    names = table.frame.columns[:3].tolist()
+    if len(names) < 3 or not 2 * MOST_LEVELS < table.shape[0] < 5 * _repeats(table, names[:2]):
+        return None
+    for user, item, rating in permutations(names):
+        values, others = cells.glance(table, rating), [cells.glance(table, name) for name in (user, item)]
+        fits = all(column is None or (_are_ids(column) and not _are_times(column)) for column in others)
+        if fits and values is not None and names.index(user) < names.index(item) and rating != names[2]:
+            is_scale = not _are_ids(values) or len(np.unique(values)) <= MOST_LEVELS
+            if is_scale and 20 * _repeats(table, [user, item]) < table.shape[0]:
+                return user, item, rating
+    return None
+
+
+def _meaning(table: Table, column: str | None, named: dict[str, str]) -> Meaning:
+    """Unnamed values are counts if they are positive, and the largest is far above most."""
+    if column is None or column == named.get("count"):
+        return "counts"
+    if column == named.get("rating") or (values := cells.glance(table, column)) is None:
+        return "ratings"
+    values = values[np.isfinite(values)]
+    has_long_tail = len(values) and values.min() > 0 and np.quantile(values, 0.99) > 4 * np.quantile(values, 0.75)
+    return "counts" if has_long_tail else "ratings"
+
+
+def _repeats(table: Table, columns: list[str]) -> int:
+    return int(table.frame.duplicated(columns).sum())
+
+
+def _are_ids(values: Array) -> bool:
+    """Whole numbers, with hardly a gap."""
+    present = values[np.isfinite(values)]
+    return len(present) >= 0.98 * len(values) and not (present % 1).any() and bool((present >= 0).all())
+
+
+def _are_times(values: Array) -> bool:
+    return bool(np.mean(values >= EARLIEST_TIME) > 0.9)
+
+
+def _is_time(table: Table, column: str) -> bool:
+    if (values := cells.glance(table, column)) is not None:
+        return _are_times(values)
+    first = cells.ids(table, column)[1][:20]
+    return bool(first.str.contains(r"\d[-/. ].*\d\d").all()) and cells.dates(first) is not None

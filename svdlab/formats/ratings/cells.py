@@ -1,0 +1,83 @@
+"""A table's columns as ids, numbers and times, whether or not the reader kept them as text."""
+
+import warnings
+
+import numpy as np
+import pandas as pd
+
+from svdlab.core.arrays import Array
+from svdlab.errors import InputError
+from svdlab.formats.tables import Table
+from svdlab.formats.tables.columns import as_text
+from svdlab.formats.tables.numbers import is_missing, is_number, read_number
+from svdlab.formats.tables.table import quoted
+
+GLANCE_ROWS = 2000
+
+
+def ids(table: Table, column: str) -> tuple[Array, "pd.Index[str]"]:
+    """Each row's code, −1 for an empty cell, and the ids that the codes stand for."""
+    cells = table.frame[column]
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        return cells.cat.codes.to_numpy(), cells.cat.categories
+    codes, distinct = pd.factorize(cells)
+    return codes, pd.Index([as_text(cell) for cell in distinct.tolist()], dtype="str")
+
+
+def numbers(table: Table, column: str) -> Array:
+    """Gaps are NaN. Names a cell that is no number."""
+    if not isinstance(table.frame[column].dtype, pd.CategoricalDtype):
+        return table.numbers([column])[:, 0]
+    codes, distinct = ids(table, column)
+    values = np.append(_values(table, distinct), np.nan)
+    for code in np.flatnonzero(~np.isfinite(values[:-1])):
+        if not is_missing(distinct[code]):
+            where = table.place(int(np.argmax(codes == code)), column)
+            raise InputError(f"In {table.name}, {quoted(distinct[code])} at {where} is not a number: mend the cell.")
+    return np.asarray(values[codes])
+
+
+def glance(table: Table, column: str) -> Array | None:
+    """Numbers from all along a column, to tell what it holds; None if most are text."""
+    cells = table.frame[column].iloc[:: table.shape[0] // GLANCE_ROWS + 1]
+    if cells.dtype.kind in "iuf":
+        return cells.to_numpy(float)
+    codes, distinct = pd.factorize(cells)
+    words = [cell for cell in map(str, distinct) if not (is_number(cell) or is_missing(cell))]
+    if words and 2 * np.isin(codes, np.flatnonzero(distinct.isin(words))).sum() >= (codes >= 0).sum():
+        return None
+    return np.asarray(np.append(_values(table, distinct.astype("str")), np.nan)[codes])
+
+
+def times(table: Table, column: str) -> Array | None:
+    """Numbers that put the rows in order of time, with gaps first; None if the column cannot be read so."""
+    if glance(table, column) is not None:
+        return np.nan_to_num(numbers(table, column))
+    codes, distinct = ids(table, column)
+    moments = dates(distinct.where([not is_missing(cell) for cell in distinct.tolist()]))
+    if moments is None:
+        return None
+    seconds = (moments - moments.min()).total_seconds().to_numpy() + 1
+    return np.asarray(np.append(np.nan_to_num(seconds), 0)[codes])
+
+
+def dates(cells: "pd.Index[str]") -> pd.DatetimeIndex | None:
+    """In the one format that fits them all. Where either would, 1.2.2020 is in February and 1/2/2020 in January."""
+    day_first = bool(cells[:100].str.contains(r"^\d\d?\.").any())
+    with warnings.catch_warnings(action="ignore"):
+        for form, first in [("ISO8601", False), (None, day_first), (None, not day_first), ("mixed", day_first)]:
+            try:
+                return pd.to_datetime(cells, format=form, dayfirst=first, utc=True)
+            except (ValueError, OverflowError):
+                continue
+    return None
+
+
+def _values(table: Table, cells: "pd.Index[str]") -> Array:
+    """The reader cannot have seen a decimal comma in a column that it kept as text, so that is tried too."""
+    mark = table.how.decimal or "."
+    values = np.array(pd.to_numeric(cells, errors="coerce"), float)
+    for at in np.flatnonzero(np.isnan(values)):
+        if number := read_number(cells[at], mark) or read_number(cells[at], ","):
+            values[at] = number.value
+    return values

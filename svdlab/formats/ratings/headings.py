@@ -1,0 +1,90 @@
+"""What the columns of a list of ratings are called."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from svdlab.formats.tables.table import unnamed
+
+# A wider table is a grid, in which a film may well be called “Song”.
+WIDEST_LIST = 60
+
+_USER = "user|customer|cust|client|member|reviewer|rater|visitor|person|buyer|shopper|reader|listener|viewer|player"
+_USER += "|student|respondent|diner|account|profile|session"
+_ITEM = "item|movie|film|product|prod|book|song|track|artist|album|game|anime|article|business|restaurant|place|hotel"
+_ITEM += "|video|show|course|recipe|dish|joke|beer|wine|app|content|page"
+_KEY = "(id|idx|index|key|no|nr|num|number|code)"
+_COUNT = "count|quantity|qty|play|playcount|listen|click|view|purchase|order|visit|unit|time|hour|minute|weight"
+
+# Each role's headings, the likeliest first. They are matched in lower case, with letters and digits alone.
+PATTERNS = {
+    "user": [
+        *(f"{word}{_KEY}" for word in _USER.split("|")),
+        f"({_USER})s?|uid|id({_USER})|用户(id)?",
+        f"({_USER})name",
+    ],
+    "item": [
+        *(f"{word}{_KEY}" for word in _ITEM.split("|")),
+        r"(parent)?asin|isbn\d*|sku|stockcode|iid|(物品|商品|电影)(id)?",
+        *(f"(id)?{word}s?" for word in _ITEM.split("|")),
+        f"({_ITEM})(name|title)|title",
+    ],
+    "rating": [
+        "ratings?|评分",
+        f"({_USER}|{_ITEM}|review|star|overall|my|your)?(rating|score|stars|overall|rate|grade|vote|liked?)(value)?",
+        r"(rating|score|stars)(outof)?\d+(to\d+)?",
+    ],
+    "count": [f"(n|num|total|numberof)?({_COUNT})s?(counts?|played|ordered|sold)?(?<!^time)|playtime|freq(uency)?"],
+    "time": [r".*timestamp.*|ts|时间", r"(unix.*|review|rating|event|date)?time|.*date.*|.*(ed|ing)(at|on)|when"],
+    "title": [f"({_ITEM})?title", f"({_ITEM})?name", "description"],
+}
+
+# Numbers that often stand beside purchases and clicks, and rate nothing.
+_OTHER = re.compile(
+    f".*({_KEY}|price|cost|amount|total|revenue|age|year|month|day|week|zip|gender|sex|type|category|rank|position)"
+)
+
+
+def roles_by_name(names: Sequence[str]) -> dict[str, str]:
+    """The column of each role that a heading shows. No column has two roles."""
+    free, roles = {name: _plain(name) for name in names if len(names) <= WIDEST_LIST}, {}
+    for role, patterns in PATTERNS.items():
+        matches = (name for pattern in patterns for name, plain in free.items() if re.fullmatch(pattern, plain))
+        if found := next(matches, None):
+            roles[role] = found
+            del free[found]
+    return roles
+
+
+def may_rate(name: str) -> bool:
+    """Whether a column with this unfamiliar heading could hold ratings."""
+    return name != unnamed(0) and not name.startswith("Unnamed") and not _OTHER.fullmatch(_plain(name))
+
+
+def column_called(wanted: str | None, names: Sequence[str]) -> str | None:
+    """By its name, in any case, or by its place from 1."""
+    if wanted is None or wanted in names:
+        return wanted
+    if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
+        return names[int(wanted) - 1]
+    return next((name for name in names if name.casefold() == wanted.casefold()), None)
+
+
+@dataclass(frozen=True)
+class IdColumns:
+    """For the table reader: the columns that may hold ids, and so must stay as they are written."""
+
+    user: str | None = None
+    item: str | None = None
+
+    def __call__(self, names: Sequence[str]) -> list[str]:
+        named = roles_by_name(names)
+        ids = [
+            column_called(self.user, names) or named.get("user"),
+            column_called(self.item, names) or named.get("item"),
+        ]
+        return [name for name in ids if name] + ([] if all(ids) else list(names[:3]))
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())

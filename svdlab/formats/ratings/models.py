@@ -1,0 +1,102 @@
+"""A fitted model as a file: the ratings, their ids, and each array of the recommender under its field's name."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, is_dataclass
+from typing import Any, get_type_hints
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from svdlab.core.arrays import Array
+from svdlab.core.recommender import lists
+from svdlab.core.recommender.baselines import Biases, Popularity
+from svdlab.core.recommender.interface import Recommender
+from svdlab.core.recommender.methods import Latent, Method, space_of
+from svdlab.core.recommender.neighbours import ItemBased, SvdSpace
+from svdlab.core.recommender.ranker import SvdRanker
+from svdlab.core.recommender.ratings import Ratings
+from svdlab.formats.limits import COMMAND_LIMITS, Limits
+from svdlab.formats.ratings.reading import NamedRatings
+from svdlab.formats.saved import SavedFormat
+from svdlab.formats.source import Source
+
+FORMAT = SavedFormat("recommender model", 1)
+
+# These classes' field names are part of the format.
+CLASSES = {"latent": Latent, "item-based": ItemBased, "svd-space": SvdSpace, "biases": Biases, "popularity": Popularity}
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    data: NamedRatings
+    method: Method
+    recommender: Recommender
+    notes: tuple[str, ...] = ()
+
+
+def write_model(model: Model) -> bytes:
+    data, ratings = model.data, model.data.ratings
+    details = {
+        "method": model.method.name,
+        "similarity": model.method.similarity,
+        "are_counts": ratings.are_counts,
+        "users": data.users.tolist(),
+        "items": data.items.tolist(),
+        "titles": None if data.titles is None else data.titles.tolist(),
+    }
+    arrays = {"ratings": ratings.matrix.data, "indices": ratings.matrix.indices, "indptr": ratings.matrix.indptr}
+    arrays |= {} if ratings.times is None else {"times": ratings.times}
+    return FORMAT.pack(details, arrays | _arrays(model.recommender, "model"))
+
+
+def read_model(source: Source, *, limits: Limits = COMMAND_LIMITS) -> Model:
+    with FORMAT.unpacked(source, limits) as (details, arrays):
+        limits.check("ratings", len(arrays["ratings"]), source.name)
+        _require(all(array.dtype.kind == "U" or np.isfinite(array).all() for array in arrays.values()))
+        users, items = (pd.Index(details[side], dtype="str") for side in ("users", "items"))
+        titles = None if details["titles"] is None else pd.Index(details["titles"], dtype="str")
+        matrix = sparse.csr_array((arrays["ratings"], arrays["indices"], arrays["indptr"]), (len(users), len(items)))
+        matrix.check_format()
+        ratings = Ratings(matrix, bool(details["are_counts"]), arrays.get("times"))
+        _require(users.is_unique and items.is_unique and (titles is None or len(titles) == len(items)))
+        _require(matrix.has_canonical_format and (ratings.times is None or ratings.times.shape == (matrix.nnz,)))
+        method = Method(details["method"], details["similarity"])
+        kind = SvdRanker if ratings.are_counts and method.name == "latent" else CLASSES[method.name]
+        recommender: Recommender = _built(kind, "model", arrays, ratings)
+        _try_out(recommender, ratings)
+        return Model(NamedRatings(ratings, users, items, titles), method, recommender)
+
+
+def _arrays(part: Any, path: str) -> dict[str, Array]:
+    if isinstance(part, Ratings):
+        return {}
+    if not is_dataclass(part):
+        return {path: np.asarray(part)}
+    inner = (_arrays(getattr(part, field.name), f"{path}.{field.name}") for field in fields(part))
+    return {name: array for arrays in inner for name, array in arrays.items()}
+
+
+def _built(kind: Any, path: str, arrays: Mapping[str, Array], ratings: Ratings) -> Any:
+    if kind is Ratings:
+        return ratings
+    if not (isinstance(kind, type) and is_dataclass(kind)):
+        return arrays[path] if kind == Array else arrays[path].item()
+    return kind(
+        **{name: _built(hint, f"{path}.{name}", arrays, ratings) for name, hint in get_type_hints(kind).items()}
+    )
+
+
+def _try_out(recommender: Recommender, ratings: Ratings) -> None:
+    """Arrays whose shapes do not agree fail here, and not in the middle of a page."""
+    last = np.array([ratings.matrix.shape[1] - 1])
+    history = ratings.history(last, ratings.matrix.data[:1])
+    _require(recommender.estimate(history).scores().shape == history.shape)
+    lists.top(recommender, ratings, history, 1)
+    if space := space_of(recommender):
+        _require(space.values.ndim == 1 and len(space.values) >= space.vectors.shape[1] > 0)
+
+
+def _require(holds: bool) -> None:
+    if not holds:
+        raise ValueError("The model's parts do not agree.")

@@ -1,0 +1,198 @@
+"""From a table to ratings with their ids, and the tables that go with them: item names, and pairs to predict."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from svdlab.core.arrays import Array
+from svdlab.core.recommender.ratings import Ratings
+from svdlab.errors import InputError
+from svdlab.formats.bundles import unzipped
+from svdlab.formats.limits import COMMAND_LIMITS, Limits
+from svdlab.formats.ratings import cells
+from svdlab.formats.ratings.arrangement import AS_FOUND, Arrangement, arrange
+from svdlab.formats.ratings.headings import roles_by_name
+from svdlab.formats.source import Source
+from svdlab.formats.tables import Table
+from svdlab.formats.tables.table import listed, quoted
+
+# The ratings and the item names in the zips of MovieLens.
+MOVIELENS = {"ratings.csv": "movies.csv", "ratings.dat": "movies.dat", "u.data": "u.item"}
+
+# Their squares must fit in single precision.
+LARGEST_VALUE = 1e15
+
+
+@dataclass(frozen=True, eq=False)
+class NamedRatings:
+    """Ratings with the ids of their rows and columns. `titles` has a name for each item, or is None."""
+
+    ratings: Ratings
+    users: "pd.Index[str]"
+    items: "pd.Index[str]"
+    titles: "pd.Index[str] | None" = None
+    found: Arrangement = AS_FOUND
+    notes: tuple[str, ...] = ()
+
+    @cached_property
+    def labels(self) -> "pd.Index[str]":
+        """A different text for each item: its title, with its id where titles repeat."""
+        if self.titles is None:
+            return self.items
+        return self.titles.where(~self.titles.duplicated(keep=False), self.titles + " [" + self.items + "]")
+
+
+def unpack(source: Source, *, limits: Limits = COMMAND_LIMITS) -> tuple[Source, Source | None]:
+    """The ratings, and the item names if `source` is a zip that holds them too."""
+    if source.suffix != ".zip":
+        return source, None
+    source.check(limits)
+    files = {file.name.rpartition("/")[2]: file for file in unzipped([source], limits)}
+    for name in files if len(files) == 1 else [*MOVIELENS, "ratings.txt"]:
+        if name in files:
+            return files[name], files.get(MOVIELENS.get(name, ""))
+    raise InputError(f"{source.name} holds no {listed(list(MOVIELENS))}: unpack it, and choose the file of ratings.")
+
+
+def read_ratings(table: Table, wishes: Arrangement = AS_FOUND, *, limits: Limits = COMMAND_LIMITS) -> NamedRatings:
+    """`table` must have been read with `keep_text=wishes.id_columns`, or 007 and 7 are one id."""
+    found, doubts = arrange(table, wishes)
+    entries = _from_grid(table, found) if found.layout == "grid" else _from_list(table, found)
+    notes, values = [*doubts, *entries.notes], entries.values
+    gaps = {"no user": entries.users < 0, "no item": entries.items < 0, "no value": np.isnan(values)}
+    gaps |= {"a count of 0 or less": values <= 0} if found.are_counts else {}
+    notes += [f"Skipped, with {cause}: {_many(gap.sum(), 'row')}." for cause, gap in gaps.items() if gap.any()]
+    kept = ~np.logical_or.reduce(list(gaps.values()))
+    if not (count := int(kept.sum())):
+        raise InputError(f"{table.name}, read as {found}, holds no ratings: check the layout and the columns.")
+    limits.check("ratings", count, table.name)
+    if np.abs(values := values[kept]).max() > LARGEST_VALUE:
+        raise InputError(f"{table.name} has a rating beyond {LARGEST_VALUE:.0e}: check which column holds the ratings.")
+    users, user_ids = _in_use(entries.users[kept], entries.user_ids)
+    items, item_ids = _in_use(entries.items[kept], entries.item_ids)
+    times = None if entries.times is None else entries.times[kept]
+    ratings = Ratings.of(users, items, values, times, are_counts=found.are_counts)
+    if repeats := count - ratings.matrix.nnz:
+        rule = "they add up" if found.are_counts else "the later row counts" if times is None else "the latest counts"
+        notes.append(f"The same user and item come again in {_many(repeats, 'row')}: {rule}.")
+    data = NamedRatings(ratings, user_ids, item_ids, None, replace(found, time=None) if times is None else found)
+    title = roles_by_name(table.frame.columns.tolist()).get("title") if found.item else None
+    if found.item and title and title not in (found.user, found.item) and _describes(table, title, found.item):
+        data = replace(data, titles=_titles(table, found.item, title, item_ids)[0])
+    return replace(data, notes=tuple(notes))
+
+
+def name_columns(names: Sequence[str]) -> list[str]:
+    """For the table reader: the ids and the titles in a table of item names."""
+    named = roles_by_name(names)
+    keys = [name for name in (named.get("item"), *names) if name and (name.lower() == "id" or name in named.values())]
+    key = next((name for name in keys if name.lower() == "id" or "title" in named), names[0])
+    title = named.get("title") or named.get("item")
+    return [key, *([title] if title and title != key else [name for name in names if name != key][:1])]
+
+
+def with_titles(data: NamedRatings, table: Table) -> NamedRatings:
+    """`table` must have been read with `keep_text=name_columns`."""
+    if len(columns := name_columns(table.frame.columns.tolist())) < 2:
+        raise InputError(f"{table.name} needs a column of item ids and one of names: check the separator.")
+    titles, unnamed = _titles(table, columns[0], columns[1], data.items)
+    if unnamed == len(titles):
+        raise InputError(
+            f"No id in the column {quoted(columns[0])} of {table.name} is an item, such as {quoted(data.items[0])}: "
+            "put the items' ids first, and their names second."
+        )
+    note = (f"{table.name} has no name for {_many(unnamed, 'item')}: ids stand in.",) if unnamed else ()
+    return replace(data, titles=titles, notes=data.notes + note)
+
+
+def read_pairs(table: Table, wishes: Arrangement = AS_FOUND) -> pd.DataFrame:
+    """The columns `user` and `item`, as categoricals, with a row for each of the table's."""
+    found, _ = arrange(table, replace(wishes, layout="list", rating="none", time="none"))
+    assert found.user and found.item
+    columns = {"user": cells.ids(table, found.user), "item": cells.ids(table, found.item)}
+    return pd.DataFrame({role: pd.Categorical.from_codes(*column) for role, column in columns.items()})
+
+
+@dataclass(frozen=True)
+class _Entries:
+    users: Array
+    user_ids: "pd.Index[str]"
+    items: Array
+    item_ids: "pd.Index[str]"
+    values: Array
+    times: Array | None = None
+    notes: tuple[str, ...] = ()
+
+
+def _from_list(table: Table, found: Arrangement) -> _Entries:
+    assert found.user and found.item
+    values = cells.numbers(table, found.rating) if found.rating else np.ones(table.shape[0])
+    times = cells.times(table, found.time) if found.time else None
+    notes = (f"{quoted(found.time)} cannot be read as times, and is left out.",) if found.time and times is None else ()
+    return _Entries(*cells.ids(table, found.user), *cells.ids(table, found.item), values, times, notes)
+
+
+def _from_grid(table: Table, found: Arrangement) -> _Entries:
+    """0 is “not rated”, unless empty cells say that. Users and items with no names are numbered from 0."""
+    if table.is_sparse:
+        grid = table.matrix().values.tocoo()
+        rated = grid.data != 0
+        rows, columns = (_numbered(size) for size in table.shape)
+        return _Entries(grid.row[rated], rows, grid.col[rated], columns, grid.data[rated].astype(float))
+    others = [name for name in table.frame.columns if name != found.user]
+    plain = set(table.numeric_columns)
+    names = [name for name in others if name in plain or cells.glance(table, name) is not None]
+    if not names:
+        raise InputError(f"{table.name}, read as {found}, has no column of numbers: check the layout.")
+    blocks = [name for name in names if name not in plain], [name for name in names if name in plain]
+    values = np.column_stack(
+        [*(cells.numbers(table, n) for n in blocks[0]), *map(table.numbers, filter(None, blocks[1:]))]
+    )
+    empty = np.isnan(values)
+    has_gaps = empty[~empty.all(axis=1)][:, ~empty.all(axis=0)].any()
+    rows, places = np.nonzero(~empty & ((values != 0) | (has_gaps and not found.are_counts)))
+    columns = pd.Index(names).get_indexer(pd.Index(blocks[0] + blocks[1]))[places]
+    if found.user:
+        users, user_ids = cells.ids(table, found.user)
+    else:
+        users, user_ids = pd.factorize(pd.Index(table.row_names or _numbered(len(values))))
+    notes = [f"Left out, as text: {listed(text)}."] if (text := pd.Index(others).difference(names).tolist()) else []
+    if has_gaps and (values == 0).any() and not found.are_counts:
+        notes.append("The grid has empty cells, so its zeros are ratings.")
+    item_ids = pd.Index(names) if table.how.header else _numbered(len(names))
+    return _Entries(users[rows], user_ids, columns, item_ids, values[rows, places], None, tuple(notes))
+
+
+def _numbered(count: int) -> "pd.Index[str]":
+    return pd.RangeIndex(count).astype("str")
+
+
+def _in_use(codes: Array, ids: "pd.Index[str]") -> tuple[Array, "pd.Index[str]"]:
+    """The ids that occur, u2 before u10, so that the order of a file's rows and columns changes nothing."""
+    keys = pd.DataFrame({"stem": ids.str.rstrip("0123456789"), "length": ids.str.len(), "id": ids})
+    order = keys[np.bincount(codes, minlength=len(ids)) > 0].sort_values(list(keys)).index.to_numpy()
+    places = np.empty(len(ids), np.int32)
+    places[order] = np.arange(len(order))
+    return places[codes], ids[order]
+
+
+def _describes(table: Table, title: str, item: str) -> bool:
+    """Whether the column goes with the item, unlike the title of a review or the name of a user."""
+    pairs = table.frame[[item, title]].iloc[:100_000].drop_duplicates()
+    return bool(len(pairs) < 1.5 * pairs[item].nunique())
+
+
+def _titles(table: Table, key: str, title: str, items: "pd.Index[str]") -> tuple["pd.Index[str]", int]:
+    """Each item's title or else its id, and how many have no title."""
+    (keys, key_ids), (names, texts) = cells.ids(table, key), cells.ids(table, title)
+    named, name_of = (keys >= 0) & (names >= 0), np.full(len(key_ids) + 1, -1)
+    name_of[keys[named]] = names[named]
+    codes = name_of[key_ids.get_indexer(items)]
+    return texts.append(pd.Index([""]))[codes].where(codes >= 0, items), int(np.sum(codes < 0))
+
+
+def _many(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * int(count != 1)}"

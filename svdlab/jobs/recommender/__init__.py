@@ -1,0 +1,1 @@
+"""The recommender's jobs: fitting, serving lists and predictions, and evaluating."""

@@ -1,0 +1,106 @@
+"""The methods side by side, and the hold-out error against rank."""
+
+import time
+from dataclasses import asdict, dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from svdlab.core.arrays import Array
+from svdlab.core.ranks import RankRule
+from svdlab.core.recommender.evaluation import LIST_LENGTH, SCORED_USERS, Split, score, split
+from svdlab.core.recommender.factors import LatentFactors
+from svdlab.core.recommender.interface import Recommender
+from svdlab.core.recommender.lists import batch_size
+from svdlab.core.recommender.methods import FOR_COUNTS, TITLES, Latent, Method
+from svdlab.core.recommender.neighbours import SvdSpace
+from svdlab.core.recommender.ranker import SvdRanker
+from svdlab.errors import InputError
+from svdlab.formats.ratings.reading import NamedRatings
+from svdlab.jobs.recommender.serving import Answer
+from svdlab.progress import Progress, silent, stage
+
+METHODS = (
+    Method(),
+    Method("item-based", "cosine"),
+    Method("item-based", "pearson"),
+    Method("item-based", "euclidean"),
+    Method("svd-space"),
+    Method("biases"),
+    Method("popularity"),
+)
+HEADINGS = {
+    "method": "Method",
+    "rmse": "RMSE",
+    "mae": "MAE",
+    "ndcg": f"NDCG@{LIST_LENGTH}",
+    "recall": f"Recall@{LIST_LENGTH}",
+    "coverage": "Coverage",
+    "seconds": "Seconds",
+}
+
+# The textbook's methods compare every pair of items. Past this many steps they take minutes, and must be asked for.
+TEXTBOOK_STEPS = 2e10
+
+FACTOR_COUNTS, RANKS = (1, 2, 3, 5, 10, 20), (1, 2, 3, 5, 10, 20, 50, 128, 256)
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    ranks: Array
+    values: Array
+
+
+def evaluate(
+    data: NamedRatings, names: tuple[str, ...] = (), *, by_time: bool = False, progress: Progress = silent
+) -> Answer:
+    """A row for each method, or each of those named, with the columns of `HEADINGS`. Seconds are to fit and score."""
+    if unknown := [name for name in names if name not in TITLES]:
+        raise InputError(f"There is no method “{unknown[0]}”: choose from {', '.join(TITLES)}.")
+    held_out, ratings = split(data.ratings, by_time=by_time), data.ratings
+    methods = [method for method in METHODS if method.name in names]
+    notes = [f"The figures are of a random {SCORED_USERS:,} users."] if held_out.is_sampled else []
+    if not names:
+        methods = [method for method in METHODS if method.name in FOR_COUNTS or not ratings.are_counts]
+        if not ratings.are_counts and _is_slow_for_textbook(held_out):
+            methods = [method for method in methods if not method.is_textbook]
+            notes.append("The textbook's methods would take minutes on so much data: name them to include them.")
+    rows = []
+    for at, method in enumerate(methods):
+        start, share = time.perf_counter(), stage(progress, at / len(methods), (at + 1) / len(methods))
+        scores = score(method.fit(held_out.train, stage(share, 0, 0.5)), held_out, stage(share, 0.5, 1))
+        rows.append({"method": method.title, **asdict(scores), "seconds": time.perf_counter() - start})
+    return Answer(pd.DataFrame(rows), tuple(notes))
+
+
+def against_rank(data: NamedRatings, method: Method, *, progress: Progress = silent) -> tuple[Curve | None, Curve]:
+    """Hold-out RMSE and NDCG: of SVD space against its rank, or of the default against its factors and its rank."""
+    held_out = split(data.ratings)
+    train, first, rest = held_out.train, stage(progress, 0, 0.1), stage(progress, 0.1, 1)
+    if method.name == "svd-space" and _is_slow_for_textbook(held_out):
+        raise InputError("SVD space would take many minutes to score at each rank on so much data: use a part of it.")
+    space: SvdSpace | SvdRanker
+    if method.name == "svd-space":
+        space = SvdSpace.fit(train, method.similarity, RankRule("fixed", RANKS[-1]), first)
+    else:
+        space = SvdRanker.fit(train, RANKS[-1], first)
+    ranks = np.unique(np.minimum(RANKS, space.vectors.shape[1]))
+    counts = FACTOR_COUNTS if isinstance(space, SvdRanker) and not train.are_counts else ()
+    scores = []
+    for at in range(steps := len(ranks) + len(counts)):
+        share, recommender = stage(rest, at / steps, (at + 1) / steps), _cut(space, ranks[at % len(ranks)])
+        if at >= len(ranks) and isinstance(space, SvdRanker):
+            recommender = Latent(space, LatentFactors.fit(train, counts[at - len(ranks)], share))
+        scores.append(score(recommender, held_out, share))
+    rmse, ndcg = np.array([(one.rmse, one.ndcg) for one in scores]).T
+    errors = Curve(np.array(counts), rmse[len(ranks) :]) if counts else Curve(ranks, rmse)
+    return None if train.are_counts else errors, Curve(ranks, ndcg[: len(ranks)])
+
+
+def _cut(space: SvdSpace | SvdRanker, rank: int) -> Recommender:
+    return replace(space, vectors=np.ascontiguousarray(space.vectors[:, :rank]))
+
+
+def _is_slow_for_textbook(held_out: Split) -> bool:
+    matrix, passes = held_out.train.matrix, np.ceil(len(held_out.users) / batch_size(held_out.train))
+    return bool(passes * matrix.shape[1] * (matrix.nnz + 20 * matrix.shape[1]) > TEXTBOOK_STEPS)
