@@ -5,8 +5,12 @@ import zipfile
 from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 
+from svdlab.errors import InputError
 from svdlab.formats.limits import Limits
 from svdlab.formats.source import Source
+from svdlab.formats.text import read_text
+
+ENCRYPTED, IN_UTF8 = 0x1, 0x800
 
 
 def sources_at(path: Path) -> list[Source]:
@@ -30,7 +34,10 @@ def unzipped(sources: Iterable[Source], limits: Limits) -> list[Source]:
             unpacked += sum(member.file_size for member in members)
             limits.check("files", len(files) + len(members), source.name)
             limits.check("unpacked_bytes", unpacked, source.name)
-            files += in_natural_order(Source(member.filename, _read(archive, member)) for member in members)
+            if any(member.flag_bits & ENCRYPTED for member in members):
+                raise InputError(f"{source.name} has a password: unpack it, and give its files or a zip without one.")
+            contents = (_read(archive, member) for member in members)
+            files += in_natural_order(map(Source, _names(members, source), contents))
     limits.check("files", len(files), "The collection")
     return files
 
@@ -46,6 +53,16 @@ def in_natural_order(sources: Iterable[Source]) -> list[Source]:
     return sorted(sources, key=lambda source: re.sub(r"\d+", lambda digits: digits[0].zfill(20), source.name.lower()))
 
 
+def _names(members: list[zipfile.ZipInfo], source: Source) -> list[str]:
+    """Unless a name is marked as UTF-8 it is in its maker's encoding, which zipfile takes for cp437."""
+    unmarked = b"\n".join(member.filename.encode("cp437") for member in members if not member.flag_bits & IN_UTF8)
+    try:
+        names = iter(read_text(Source(source.name, unmarked))[0].split("\n"))
+    except InputError:
+        return [member.filename for member in members]
+    return [member.filename if member.flag_bits & IN_UTF8 else next(names) for member in members]
+
+
 def _read(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
     # A read of the declared size never inflates more than that, whatever the member really holds.
     with archive.open(member) as file:
@@ -53,5 +70,6 @@ def _read(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
 
 
 def _is_hidden(name: str) -> bool:
-    """What systems leave in folders: .DS_Store, __MACOSX, Thumbs.db."""
-    return any(part.startswith((".", "__MACOSX")) or part == "Thumbs.db" for part in PurePosixPath(name).parts)
+    """What systems leave in folders, and Office's lock files."""
+    litter = ".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini"
+    return any(part.startswith(litter) and part != ".." for part in PurePosixPath(name).parts)

@@ -57,6 +57,12 @@ def test_a_zip_just_within_and_just_past_a_limit(limit, amount):
         unzipped([zipped("ab", bytes(1000))], Limits(**{limit: amount - 1}))
 
 
+def test_names_from_chinese_windows_are_read():
+    name = "会议记录/发热和咳嗽.txt".encode("gbk")
+    content = zipped(["x" * len(name)]).read().replace(b"x" * len(name), name)
+    assert unzipped([Source("all.zip", content)], Limits())[0].name == "会议记录/发热和咳嗽.txt"
+
+
 def test_a_saved_file_opens_whole():
     content = MODEL.pack({"names": ["007", "发热"]}, {"weights": np.arange(3)})
     assert is_saved_file(Source("m.npz", content))

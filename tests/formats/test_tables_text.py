@@ -214,3 +214,7 @@ def test_random_tables_in_random_dialects_come_back(seed, separator, decimal, en
     np.testing.assert_allclose(matrix.values, values)
     assert matrix.column_names == (columns if "header" in parts else None)
     assert matrix.row_names == (names if "row names" in parts else None)
+
+
+def test_a_title_that_begins_like_a_total_is_data():
+    assert read_table(Source("t.csv", b"id,text\n1,hello\n2,there\n3,Total recall")).shape == (3, 2)

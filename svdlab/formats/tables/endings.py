@@ -88,9 +88,10 @@ def totals_rows(body: pd.DataFrame) -> list[int]:
 def _label(body: pd.DataFrame, position: int) -> str | None:
     """The row's label if it may be that of a total; empty if the row has none where the others do."""
     cells = body.iloc[position, :CHECKED_COLUMNS]
-    for cell in cells:
+    for place, cell in enumerate(cells.dropna()):
         if isinstance(cell, str) and not is_number(cell):
-            return cell.strip() if _PERHAPS_TOTAL.fullmatch(cell.strip()) else None
+            # After a number, “All quiet” is the title of the row with that id.
+            return cell.strip() if (_SURELY_TOTAL if place else _PERHAPS_TOTAL).fullmatch(cell.strip()) else None
     return "" if pd.isna(cells.iloc[0]) and not is_number(str(body.iloc[1, 0])) else None
 
 
