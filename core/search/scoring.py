@@ -17,8 +17,11 @@ Method = Literal["blend", "lsi", "qr", "terms", "bm25"]
 # BM25's usual k₁ and b: how soon a repeated word stops counting, and how much a document's length is held against it.
 SATURATION, LENGTH_PENALTY = 1.5, 0.75
 
+# The hits that steer the blend count by a power of their score, so that a clear winner steers alone.
+FEEDBACK_HITS, FEEDBACK_POWER = 5, 4
 
-@dataclass(frozen=True, eq=False)
+
+@dataclass(frozen=True)
 class Scorer:
     """A method at a rank. `space` is pivoted QR's for "qr", and else the SVD's."""
 
@@ -33,23 +36,43 @@ class Scorer:
         return sorted({-(-self.rank // part) for part in (8, 4, 2, 1)}) if self.method == "blend" else [self.rank]
 
     def scores(self, query: Query) -> Array:
-        if self.method == "bm25":
-            return bm25(self.weighted.postings, query)
-        overlaps, norm = self.weighted.overlaps(query), float(np.linalg.norm(self.weighted.vector(query)))
-        if self.method == "terms":
-            return overlaps / np.where(overlaps, self.weighted.norms * norm, 1)
-        latent: Array = self.space.cosines(overlaps, norm, self.ranks).mean(axis=0)
-        if self.method != "blend":
-            return latent
-        return (_share_of_best(latent) + _share_of_best(bm25(self.weighted.postings, query))) / 2
+        match self.method:
+            case "bm25":
+                return bm25(self.weighted.postings, query)
+            case "terms":
+                overlaps, norm = self.weighted.overlaps(query), np.linalg.norm(self.weighted.vector(query))
+                return overlaps / np.where(overlaps, self.weighted.norms * norm, 1)
+            case "blend":
+                by_words = _share_of_best(bm25(self.weighted.postings, query))
+                return self._blend(self._steered(query, by_words), by_words)
+        return self._cosines(self.space.fold_in(self.weighted, query, self.rank))
 
     def related_rows(self, query: Query, documents: Array, most: int) -> Iterator[Array]:
         """Each document's terms that add most to its score: (QQᵀq)ᵢ·aᵢⱼ, summed over the ranks."""
-        folded = self.space.fold_in(self.weighted.overlaps(query), self.rank)
+        if self.method == "blend":
+            folded = self._steered(query, _share_of_best(bm25(self.weighted.postings, query)))
+        else:
+            folded = self.space.fold_in(self.weighted, query, self.rank)
         mixture = self.space.unfold(folded * sum(np.arange(self.rank) < rank for rank in self.ranks))
         for document in documents.tolist():
             own = Query(*self.weighted.postings.column(document))
             yield own.rows[best(self.weighted.rows_times(own.rows, mixture) * self.weighted.vector(own), most)]
+
+    def _cosines(self, folded: Array) -> Array:
+        cosines: Array = self.space.cosines(folded, self.ranks).mean(axis=0)
+        return cosines
+
+    def _blend(self, folded: Array, by_words: Array) -> Array:
+        return (_share_of_best(self._cosines(folded)) + by_words) / 2
+
+    def _steered(self, query: Query, by_words: Array) -> Array:
+        """Rocchio's feedback: the query moves halfway to its first hits, which say more of the subject than it does."""
+        folded = self.space.fold_in(self.weighted, query, self.rank)
+        first = self._blend(folded, by_words)
+        hits = best(first, FEEDBACK_HITS)
+        trust = first[hits] ** FEEDBACK_POWER
+        steered: Array = folded + self.space.directions(hits, self.rank) @ (trust / trust.sum())
+        return steered
 
 
 def bm25(postings: Postings, query: Query) -> Array:

@@ -9,11 +9,12 @@ from svdlab.core import lanczos
 from svdlab.core.arrays import Array, Matrix
 from svdlab.core.engine import svd
 from svdlab.core.ranks import Spectrum
+from svdlab.core.search.vocabulary import Query
 from svdlab.core.search.weights import Weighted
 from svdlab.progress import Progress, silent
 
 # Up to this many documents or terms, the SVD is exact. Above, values within this share rank as well as exact ones.
-EXACT_SIDE, TOLERANCE = 400, 0.01
+EXACT_SIDE, TOLERANCE = 400, 0.03
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,11 +35,13 @@ class Space:
     def rank(self) -> int:
         return len(self.coordinates)
 
-    def fold_in(self, overlaps: Array, rank: int) -> Array:
-        """Qₖᵀq, from Aᵀq."""
+    def fold_in(self, weighted: Weighted, query: Query, rank: int) -> Array:
+        """Qₖᵀq at unit length, or zeros if nothing of the query lies in the space."""
         mixing = self._mixing(rank)
-        folded: Array = mixing @ overlaps.astype(mixing.dtype) / self.squares[:rank]
-        return folded
+        folded = mixing @ weighted.overlaps(query).astype(mixing.dtype) / self.squares[:rank]
+        length = np.linalg.norm(folded)
+        unit: Array = folded / (length if length > self._noise * np.linalg.norm(weighted.vector(query)) else np.inf)
+        return unit
 
     def unfold(self, folded: Array) -> Array:
         """The mixture w of documents for which A·w = Qₖ·folded."""
@@ -46,18 +49,23 @@ class Space:
         mixture: Array = (folded / self.squares[: len(folded)]).astype(mixing.dtype) @ mixing
         return mixture
 
-    def cosines(self, overlaps: Array, norm: float, ranks: Sequence[int]) -> Array:
-        """Between a query of this norm and each document: a row for each of the ascending `ranks`."""
-        folded = self.fold_in(overlaps, ranks[-1]).astype(self.coordinates.dtype)
+    def cosines(self, folded: Array, ranks: Sequence[int]) -> Array:
+        """Between a folded query and each document: a row for each of the ascending `ranks`."""
+        folded = folded.astype(self.coordinates.dtype)
         cosines = np.zeros((len(ranks), len(self.norms)), folded.dtype)
         products, start = np.zeros_like(cosines[0]), 0
         for row, rank in zip(cosines, ranks, strict=True):
             products += folded[start:rank] @ self.coordinates[start:rank]
-            if (length := np.linalg.norm(folded[:rank])) > self._noise * norm:
+            if (length := np.linalg.norm(folded[:rank])) > self._noise:
                 row[:] = products * self.inverse_lengths(rank) / length
             start = rank
         cosines[np.abs(cosines) < self._noise] = 0
         return cosines.clip(-1, 1)
+
+    def directions(self, documents: Array, rank: int) -> Array:
+        """These documents as columns of unit length."""
+        directions: Array = self.coordinates[:rank, documents] * self.inverse_lengths(rank)[documents]
+        return directions
 
     def inverse_lengths(self, rank: int) -> Array:
         """0 for a document that projects to zero, where a cosine would be that of rounding errors."""

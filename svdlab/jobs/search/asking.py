@@ -1,6 +1,5 @@
 """Queries, and their hits."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -70,7 +69,7 @@ def query_notes(query: Query) -> list[str]:
     return notes
 
 
-def hits_file(hits: Iterable[Hit], suffix: str) -> bytes:
+def hits_file(collection: Collection, scorer: Scorer, query: Query, most: int, suffix: str) -> bytes:
     import pandas as pd
 
     from svdlab.formats.tables import write_table
@@ -78,7 +77,7 @@ def hits_file(hits: Iterable[Hit], suffix: str) -> bytes:
     columns = ["rank", "id", "passage", "score", "snippet", "related words"]
     rows = [
         (rank, hit.id, hit.passage or 1, hit.score, str(hit.snippet), ", ".join(hit.related_words))
-        for rank, hit in enumerate(hits, 1)
+        for rank, hit in enumerate(search(collection, scorer, query, most), 1)
     ]
     return write_table(pd.DataFrame(rows, columns=columns), suffix)
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from svdlab.core.arrays import Array
-from svdlab.core.search.index import Collection
+from svdlab.core.search.index import Collection, Index
 from svdlab.core.search.measures import Measures, measure
 from svdlab.core.search.scoring import Scorer, best
+from svdlab.core.search.space import Space
 from svdlab.core.search.vocabulary import Query
 from svdlab.errors import InputError
 from svdlab.formats.documents import trec
@@ -16,7 +17,7 @@ from svdlab.formats.documents.gathering import Reading, read_documents, some
 from svdlab.formats.documents.records import Records
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.source import Source
-from svdlab.progress import Progress, silent
+from svdlab.progress import Progress, silent, stage
 
 DEPTH = 1000
 CURVE_RANKS = (1, 2, 3, 4, 5, 7, 10, 15, 25, 35, 50, 75, 100, 150, 200, 300, 500, 750, 1000)
@@ -26,6 +27,7 @@ CURVE_RANKS = (1, 2, 3, 4, 5, 7, 10, 15, 25, 35, 50, 75, 100, 150, 200, 300, 500
 class Case:
     """A query, the documents that are judged for it with their grades, and the grades of absent documents too."""
 
+    text: str
     query: Query
     documents: Array
     grades: Array
@@ -40,6 +42,12 @@ class Exam:
     cases: tuple[Case, ...]
     tie_order: Array
     notes: tuple[str, ...]
+
+    def mark(self, case: Case, scores: Array, most: int = DEPTH) -> Measures:
+        grades = np.zeros(len(self.tie_order), int)
+        grades[case.documents] = case.grades
+        found = self.tie_order[best(self.collection.by_document(scores)[self.tie_order], most)]
+        return measure(grades[found], case.all_grades)
 
 
 def read_queries(source: Source, *, limits: Limits = COMMAND_LIMITS) -> Records:
@@ -70,7 +78,7 @@ def set_exam(collection: Collection, queries: Source, judgements: Source, *, lim
             present = {places[document]: grade for document, grade in grades.items() if document in places}
             absent |= grades.keys() - places.keys()
             arrays = (np.array(list(part), int) for part in (present, present.values(), grades.values()))
-            cases.append(Case(collection.vocabulary.query(text), *arrays))
+            cases.append(Case(text, collection.vocabulary.query(text), *arrays))
     if not cases:
         raise InputError(f"{judgements.name} judges no query of {queries.name}: give both the same ids.")
     if not any(len(case.documents) for case in cases):
@@ -86,7 +94,7 @@ def set_exam(collection: Collection, queries: Source, judgements: Source, *, lim
 
 def evaluate(exam: Exam, scorer: Scorer, most: int = DEPTH, *, progress: Progress = silent) -> Measures:
     """The means over all judged queries, one that finds nothing counting as 0."""
-    found = [_measure(exam, case, scorer.scores(case.query), most) for case in _each(exam.cases, progress)]
+    found = [exam.mark(case, scorer.scores(case.query), most) for case in _each(exam.cases, progress)]
     return Measures(
         float(np.mean([each.average_precision for each in found])),
         float(np.mean([each.ndcg for each in found])),
@@ -94,15 +102,21 @@ def evaluate(exam: Exam, scorer: Scorer, most: int = DEPTH, *, progress: Progres
     )
 
 
-def map_by_rank(exam: Exam, scorer: Scorer, *, progress: Progress = silent) -> dict[int, float]:
-    """The MAP of the cosine in the scorer's space, at ranks up to the highest that it has."""
-    weighted, space = scorer.weighted, scorer.space
-    ranks = [*(rank for rank in CURVE_RANKS if rank < space.rank), space.rank]
+def compare(exam: Exam, scorers: Sequence[Scorer], *, progress: Progress = silent) -> list[Measures]:
+    return [
+        evaluate(exam, scorer, progress=stage(progress, at / len(scorers), (at + 1) / len(scorers)))
+        for at, scorer in enumerate(scorers)
+    ]
+
+
+def map_by_rank(exam: Exam, index: Index, space: Space, *, progress: Progress = silent) -> dict[int, float]:
+    """The MAP of the cosine in this space, at ranks up to the index's highest."""
+    highest = min(space.rank, index.space.rank)
+    ranks = [*(rank for rank in CURVE_RANKS if rank < highest), highest]
     total = np.zeros(len(ranks))
     for case in _each(exam.cases, progress):
-        norm = float(np.linalg.norm(weighted.vector(case.query)))
-        cosines = space.cosines(weighted.overlaps(case.query), norm, ranks)
-        total += [_measure(exam, case, scores).average_precision for scores in cosines]
+        cosines = space.cosines(space.fold_in(index.weighted, case.query, highest), ranks)
+        total += [exam.mark(case, scores).average_precision for scores in cosines]
     return dict(zip(ranks, (total / len(exam.cases)).tolist(), strict=True))
 
 
@@ -110,10 +124,3 @@ def _each(cases: Sequence[Case], progress: Progress) -> Iterator[Case]:
     for done, case in enumerate(cases):
         progress(done, len(cases))
         yield case
-
-
-def _measure(exam: Exam, case: Case, scores: Array, most: int = DEPTH) -> Measures:
-    grades = np.zeros(len(exam.tie_order), int)
-    grades[case.documents] = case.grades
-    found = exam.tie_order[best(exam.collection.by_document(scores)[exam.tie_order], most)]
-    return measure(grades[found], case.all_grades)

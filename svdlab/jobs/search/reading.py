@@ -121,7 +121,7 @@ def matrix_collection(table: Table, *, limits: Limits = COMMAND_LIMITS) -> Colle
 
 
 def passages(text: str, length: int) -> list[str]:
-    """Even parts of about `length` words, cut after a sentence where one ends nearby. Two characters count as a word."""
+    """Even parts of about `length` words, cut after a sentence if one ends nearby. A Chinese word is two characters."""
     ends = [word.end() for word in _WORD.finditer(text)]
     count, cuts = round(len(ends) / length), [0]
     for part in range(1, count):

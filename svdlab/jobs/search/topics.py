@@ -36,7 +36,7 @@ def related_terms(index: Index, query: Query, rank: int, most: int = 15) -> dict
     space, postings = index.space, index.collection.postings
     rank = min(rank, space.rank)
     matrix, values = index.weighted.matrix(space.coordinates.dtype.type), np.sqrt(space.squares[:rank])
-    folded = space.fold_in(index.weighted.overlaps(query), rank)
+    folded = space.fold_in(index.weighted, query, rank)
     products = matrix @ space.unfold(folded * values**2)
     products[query.rows] = 0
     if not index.collection.is_matrix:
@@ -50,7 +50,6 @@ def related_terms(index: Index, query: Query, rank: int, most: int = 15) -> dict
 def map_points(index: Index, query: Query, rank: int, axes: tuple[int, int]) -> tuple[Array, Array | None]:
     """The documents and the query on two topics, counted from 0. All have unit length at this rank."""
     space, rank = index.space, min(max(rank, max(axes) + 1), index.space.rank)
-    folded = space.fold_in(index.weighted.overlaps(query), rank)
-    length = np.linalg.norm(folded)
+    folded = space.fold_in(index.weighted, query, rank)
     documents = (space.coordinates[list(axes)] * space.inverse_lengths(rank)).T
-    return documents, folded[list(axes)] / length if length > 1e-9 else None
+    return documents, folded[list(axes)] if folded.any() else None

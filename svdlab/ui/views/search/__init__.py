@@ -1,0 +1,1 @@
+"""The parts of the LSI Search page."""
