@@ -38,9 +38,18 @@ def _pick(label: str, formats: str, samples: Sequence[Sample], paste: str | None
                 key = page_key("typed")
                 st.text_area("Text", placeholder=paste, key=key, on_change=_keep_typed, persist_state="session")
         by_title = {sample.title: sample for sample in samples}
-        title = st.selectbox("Or try a sample", list(by_title), on_change=_drop, args=("files",), **linked("sample"))
-        st.caption("A link to this page holds the settings, but not your file." if own else by_title[title].about)
-    return own or (by_title[title].source,)
+        if own:
+            st.selectbox("Or try a sample", list(by_title), None, key=page_key("back"), on_change=_back_to_sample)
+            st.caption("A link to this page holds the settings, but not your file.")
+            return own
+        sample = by_title[st.selectbox("Or try a sample", list(by_title), **linked("sample"))]
+        st.caption(sample.about)
+    return (sample.source,)
+
+
+def _back_to_sample() -> None:
+    st.session_state[page_key("sample")] = st.session_state[page_key("back")]
+    _drop("files")
 
 
 def _uploader(label: str, formats: str, name: str, many: bool) -> tuple[Source, ...]:

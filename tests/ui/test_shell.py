@@ -1,0 +1,63 @@
+import os
+import subprocess
+import sys
+from dataclasses import fields
+from pathlib import Path
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from svdlab.errors import LimitError
+from svdlab.formats.limits import APP_LIMITS, Limits
+from svdlab.jobs import matrix
+
+ROOT = Path(__file__).parents[2]
+
+
+def matrix_page_with(monkeypatch, error):
+    def failing(*_):
+        raise error
+
+    monkeypatch.setattr(matrix, "decompose", failing)
+    return AppTest.from_file(ROOT / "app.py", default_timeout=120).run().switch_page("pages/matrix.py").run()
+
+
+def test_an_unexpected_error_is_logged_and_the_page_recovers(monkeypatch, caplog):
+    app = matrix_page_with(monkeypatch, KeyError("a secret"))
+    assert [error.value.split(".")[0] for error in app.error] == ["Something went wrong in svdlab"]
+    assert "KeyError: 'a secret'" in caplog.text
+    monkeypatch.undo()
+    assert not app.run().error
+    assert app.metric
+
+
+def test_a_refusal_names_the_command_that_can_do_the_job(monkeypatch):
+    assert "`svdlab decompose`" in matrix_page_with(monkeypatch, LimitError("Too large.")).error[0].value
+
+
+@pytest.mark.parametrize("limit", fields(Limits), ids=lambda limit: limit.name)
+def test_each_limit_is_in_the_docs_and_holds_to_the_unit(limit):
+    allowed, variable = getattr(APP_LIMITS, limit.name), f"SVDLAB_MAX_{limit.name.upper()}"
+    assert f"| `{variable}` | {allowed:,} | {limit.default:,} |" in (ROOT / "docs/limits.md").read_text()
+    APP_LIMITS.check(limit.name, allowed, "x")
+    with pytest.raises(LimitError, match=variable):
+        APP_LIMITS.check(limit.name, allowed + 1, "x")
+
+
+def printed(code, **environment):
+    clean = {name: value for name, value in os.environ.items() if not name.endswith("_NUM_THREADS")}
+    return subprocess.check_output([sys.executable, "-c", code], env=clean | environment, text=True).strip()
+
+
+def test_the_environment_sets_a_limit_for_the_app_and_the_commands():
+    code = "from svdlab.formats.limits import *; print(APP_LIMITS.pixels, COMMAND_LIMITS.pixels)"
+    assert printed(code, SVDLAB_MAX_PIXELS="3e8") == "300000000 300000000"
+
+
+def test_blas_keeps_to_the_quota_whenever_it_is_loaded():
+    """joblib reads this variable where it also reads a container's quota."""
+    code = (
+        "import numpy, threadpoolctl, svdlab.ui.host; svdlab.ui.host.fit_in(); import scipy.linalg;"
+        "print({pool['num_threads'] for pool in threadpoolctl.threadpool_info()})"
+    )
+    assert printed(code, LOKY_MAX_CPU_COUNT="1") == "{1}"
