@@ -33,8 +33,9 @@ BLOCK_ROWS, THREAD_RATINGS = 8192, 100_000
 class LatentFactors:
     """`items` and `variances` have a column [q, b] for each item, and a last one for an unknown item.
 
-    A user's prior mean is `prior` times their features, which are made from `profiles` and `centre`. `stiffness` is
-    the noise over the prior's variance.
+    A user's prior mean is `prior` times their features, which are made from `profiles` and `centre`. Counts below
+    the `fewest` seen are taken as that, since the regression says nothing of them. `stiffness` is the noise over the
+    prior's variance.
     """
 
     mean: float
@@ -43,6 +44,7 @@ class LatentFactors:
     variances: Array
     profiles: Array
     centre: Array
+    fewest: int
     prior: Array
     stiffness: Array
 
@@ -61,9 +63,12 @@ class LatentFactors:
             if sweep >= HELD_SWEEPS:
                 noise = max(error / matrix.nnz, LEAST_VARIANCE)
             progress(0.2 + 0.8 * sweep / SWEEPS, 1)
-        unknown = items.prior @ _features(np.zeros(1), np.zeros_like(item_profiles[:1]), items.centre)
+        unknown = items.prior @ _features(
+            items.counts.min(keepdims=True), np.zeros_like(item_profiles[:1]), items.centre
+        )
         means, variances = np.hstack([items.means, unknown]), np.column_stack([items.variances, items.spread])
-        return cls(mean, deviation, means, variances, profiles, users.centre, users.prior, noise / users.spread)
+        fewest, stiffness = int(users.counts.min()), noise / users.spread
+        return cls(mean, deviation, means, variances, profiles, users.centre, fewest, users.prior, stiffness)
 
     @cached_property
     def _moments(self) -> tuple[Array, Array]:
@@ -74,7 +79,7 @@ class LatentFactors:
         standard = with_values(histories, ((histories.data - self.mean) / self.deviation).astype(np.float32))
         rated = pattern(histories)
         gram, target = _normal_equations(standard, rated, *self._moments)
-        expected = self.prior @ _features(row_counts(histories), rated @ self.profiles, self.centre)
+        expected = self.prior @ _features(row_counts(histories).clip(self.fewest), rated @ self.profiles, self.centre)
         target = (target + self.stiffness[:, None] * expected).T.astype(float)
         return np.linalg.solve(gram.T + np.diag(self.stiffness.astype(float)), target[..., None])[..., 0]
 
@@ -144,7 +149,7 @@ def _profiles(ratings: Ratings, progress: Progress) -> tuple[Array, Array]:
 
 def _features(counts: Array, profiles: Array, centre: Array) -> Array:
     """A column each: 1, and the centred log of the count and direction of the profile. No ratings, no direction."""
-    directions = (unit_rows(profiles) - centre[1:]).T * (counts > 0)
+    directions = (unit_rows(profiles) - centre[1:]).T * profiles.any(axis=1)
     return np.vstack([np.ones(len(counts)), np.log1p(counts) - centre[0], directions], dtype=np.float32)
 
 

@@ -16,6 +16,9 @@ from svdlab.progress import Progress, silent, stage
 
 MethodName = Literal["latent", "item-based", "svd-space", "biases", "popularity"]
 
+# Holds a vector for each item, and a spectrum.
+Space = SvdRanker | SvdSpace
+
 TITLES: dict[MethodName, str] = {
     "latent": "Latent factors",
     "item-based": "Item-based",
@@ -87,7 +90,6 @@ class Latent:
         return self.ranker.links(items, others)
 
 
-def space_of(recommender: Recommender) -> SvdRanker | SvdSpace | None:
-    """The part that holds item vectors and a spectrum, if the method has one."""
+def space_of(recommender: Recommender) -> Space | None:
     part = recommender.ranker if isinstance(recommender, Latent) else recommender
-    return part if isinstance(part, SvdRanker | SvdSpace) else None
+    return part if isinstance(part, Space) else None

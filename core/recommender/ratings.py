@@ -99,7 +99,7 @@ def pattern(matrix: Matrix, dtype: type[np.floating] = np.float32) -> Matrix:
 
 
 def row_counts(matrix: Matrix) -> Array:
-    return np.diff(matrix.indptr)
+    return np.asarray(np.diff(matrix.indptr))
 
 
 def rows_of(matrix: Matrix) -> Array:

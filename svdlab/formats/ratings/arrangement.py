@@ -65,7 +65,7 @@ def arrange(table: Table, wishes: Arrangement = AS_FOUND) -> tuple[Arrangement, 
     layout, doubt = wishes.layout or _plain_layout(table, named, wished), ""
     if not layout:
         layout = "list" if _looks_like_list(table) else "grid"
-        if len(names) <= 4 and len(names) > 2:
+        if len(names) + bool(table.how.header) > 2 and len(names) <= 4:
             doubt = f"If it is a {'grid' if layout == 'list' else 'list'}, set the layout."
     if layout == "grid":
         user = wished.get("user", named.get("user") or _row_names(table))
@@ -116,18 +116,27 @@ def _looks_like_list(table: Table) -> bool:
     if not _are_ids(second):
         return _misplaced_ratings(table) is not None
     if table.how.header and _row_names(table) and not _repeats(table, names[:1]):
-        return False
+        return names[0] == unnamed(0) and _ids_stand_out(columns[1:])  # a list with row numbers
     if first is None:
         return width == 2 or bool(_repeats(table, names[:1]))
-    if width == 2 or _misplaced_ratings(table) or any(column is None or _are_times(column) for column in columns[2:]):
+    if width == 2:
+        return not table.how.header or max(first.max(), second.max()) > MOST_STARS
+    if _misplaced_ratings(table) or any(column is None or _are_times(column) for column in columns[2:]):
         return True
     if not _are_ids(first) or (_row_names(table) and table.shape[0] > MOST_STARS):
         return False
-    if (largest := max(first.max(), second.max())) > MOST_STARS:
-        return width <= 4 or largest > 2 * max(np.nan_to_num(column).max() for column in rest if column is not None)
+    if max(first.max(), second.max()) > MOST_STARS:
+        return width <= 4 or _ids_stand_out(columns)
     in_order = (np.diff(first) >= 0).all() or (np.diff(second) >= 0).all()
     is_full = all(column is not None and (column > 0).all() for column in columns)
     return width == 3 and not _repeats(table, names[:2]) and bool(in_order or is_full)
+
+
+def _ids_stand_out(columns: list[Array | None]) -> bool:
+    """Whether the first two are whole numbers far above the others, whereas a grid's columns share one scale."""
+    ids = [column.max() for column in columns[:2] if column is not None and _are_ids(column)]
+    rest = [np.nan_to_num(column).max() for column in columns[2:] if column is not None and not _are_times(column)]
+    return len(ids) == 2 and bool(rest) and max(ids) > max(MOST_STARS, 2 * max(rest))
 
 
 def _row_names(table: Table) -> str | None:

@@ -30,7 +30,7 @@ def numbers(table: Table, column: str) -> Array:
         return table.numbers([column])[:, 0]
     codes, distinct = ids(table, column)
     values = np.append(_values(table, distinct), np.nan)
-    for code in np.flatnonzero(~np.isfinite(values[:-1])):
+    for code in np.flatnonzero(~np.isfinite(values[:-1])).tolist():
         if not is_missing(distinct[code]):
             where = table.place(int(np.argmax(codes == code)), column)
             raise InputError(f"In {table.name}, {quoted(distinct[code])} at {where} is not a number: mend the cell.")
@@ -76,8 +76,8 @@ def dates(cells: "pd.Index[str]") -> pd.DatetimeIndex | None:
 def _values(table: Table, cells: "pd.Index[str]") -> Array:
     """The reader cannot have seen a decimal comma in a column that it kept as text, so that is tried too."""
     mark = table.how.decimal or "."
-    values = np.array(pd.to_numeric(cells, errors="coerce"), float)
-    for at in np.flatnonzero(np.isnan(values)):
+    values = pd.to_numeric(cells.to_series(), errors="coerce").to_numpy(float, copy=True)
+    for at in np.flatnonzero(np.isnan(values)).tolist():
         if number := read_number(cells[at], mark) or read_number(cells[at], ","):
             values[at] = number.value
     return values

@@ -140,8 +140,8 @@ def _from_grid(table: Table, found: Arrangement) -> _Entries:
     if table.is_sparse:
         grid = table.matrix().values.tocoo()
         rated = grid.data != 0
-        rows, columns = (_numbered(size) for size in table.shape)
-        return _Entries(grid.row[rated], rows, grid.col[rated], columns, grid.data[rated].astype(float))
+        user_ids, item_ids = (_numbered(size) for size in table.shape)
+        return _Entries(grid.row[rated], user_ids, grid.col[rated], item_ids, grid.data[rated].astype(float))
     others = [name for name in table.frame.columns if name != found.user]
     plain = set(table.numeric_columns)
     names = [name for name in others if name in plain or cells.glance(table, name) is not None]
@@ -173,7 +173,7 @@ def _numbered(count: int) -> "pd.Index[str]":
 def _in_use(codes: Array, ids: "pd.Index[str]") -> tuple[Array, "pd.Index[str]"]:
     """The ids that occur, u2 before u10, so that the order of a file's rows and columns changes nothing."""
     keys = pd.DataFrame({"stem": ids.str.rstrip("0123456789"), "length": ids.str.len(), "id": ids})
-    order = keys[np.bincount(codes, minlength=len(ids)) > 0].sort_values(list(keys)).index.to_numpy()
+    order = keys[np.bincount(codes, minlength=len(ids)) > 0].sort_values(["stem", "length", "id"]).index.to_numpy()
     places = np.empty(len(ids), np.int32)
     places[order] = np.arange(len(order))
     return places[codes], ids[order]

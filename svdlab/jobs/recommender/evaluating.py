@@ -12,7 +12,7 @@ from svdlab.core.recommender.evaluation import LIST_LENGTH, SCORED_USERS, Split,
 from svdlab.core.recommender.factors import LatentFactors
 from svdlab.core.recommender.interface import Recommender
 from svdlab.core.recommender.lists import batch_size
-from svdlab.core.recommender.methods import FOR_COUNTS, TITLES, Latent, Method
+from svdlab.core.recommender.methods import FOR_COUNTS, TITLES, Latent, Method, Space
 from svdlab.core.recommender.neighbours import SvdSpace
 from svdlab.core.recommender.ranker import SvdRanker
 from svdlab.errors import InputError
@@ -79,7 +79,7 @@ def against_rank(data: NamedRatings, method: Method, *, progress: Progress = sil
     train, first, rest = held_out.train, stage(progress, 0, 0.1), stage(progress, 0.1, 1)
     if method.name == "svd-space" and _is_slow_for_textbook(held_out):
         raise InputError("SVD space would take many minutes to score at each rank on so much data: use a part of it.")
-    space: SvdSpace | SvdRanker
+    space: Space
     if method.name == "svd-space":
         space = SvdSpace.fit(train, method.similarity, RankRule("fixed", RANKS[-1]), first)
     else:
@@ -97,7 +97,7 @@ def against_rank(data: NamedRatings, method: Method, *, progress: Progress = sil
     return None if train.are_counts else errors, Curve(ranks, ndcg[: len(ranks)])
 
 
-def _cut(space: SvdSpace | SvdRanker, rank: int) -> Recommender:
+def _cut(space: Space, rank: int) -> Recommender:
     return replace(space, vectors=np.ascontiguousarray(space.vectors[:, :rank]))
 
 

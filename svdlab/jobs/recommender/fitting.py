@@ -5,6 +5,7 @@ from dataclasses import replace
 import pandas as pd
 
 from svdlab.core.recommender.methods import TEXTBOOK_RULE, Method, space_of
+from svdlab.core.recommender.ranker import SvdRanker
 from svdlab.errors import InputError
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.ratings.arrangement import AS_FOUND, Arrangement
@@ -83,3 +84,8 @@ def fit(data: NamedRatings, method: Method = DEFAULT, *, progress: Progress = si
         if rule.kind != "fixed" and not rule.rank(space.spectrum):
             notes += (f"The rule stops at rank {rank}, with {space.spectrum.energy[-1]:.0%} of the energy.",)
     return Model(data, method, recommender, notes)
+
+
+def default_space(data: NamedRatings, *, progress: Progress = silent) -> SvdRanker:
+    """Item vectors and a spectrum, to show beside a method that has none."""
+    return SvdRanker.fit(data.ratings, progress=progress)

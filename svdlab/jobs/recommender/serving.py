@@ -152,9 +152,13 @@ def _reasons(model: Model, history: Matrix, items: Array) -> list[str]:
         plain = ["Rated well by others" if model.method.name == "biases" else "Nothing that you liked is near it"]
         plain *= len(items)
     return [
-        f"Because you {'chose' if ratings.are_counts else 'liked'} {' and '.join(labels[own])}" if len(own) else other
+        f"Because you {'chose' if ratings.are_counts else 'liked'} {_in_words(labels[own])}" if len(own) else other
         for own, other in zip(lists.reasons(model.recommender, ratings, history, items), plain, strict=True)
     ]
+
+
+def _in_words(labels: "pd.Index[str]") -> str:
+    return " and ".join(f"item {label}" if label.isdecimal() else label for label in labels)
 
 
 def _places(known: "pd.Index[str]", ids: "pd.Series[str]") -> Array:

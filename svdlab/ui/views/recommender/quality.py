@@ -1,0 +1,138 @@
+"""The data's size, how good the methods are on it, and how they work."""
+
+import numpy as np
+import streamlit as st
+
+from svdlab.core.recommender.baselines import DAMPING, Biases
+from svdlab.core.recommender.evaluation import LIST_LENGTH
+from svdlab.core.recommender.methods import Latent, Method, Space, space_of
+from svdlab.formats.ratings.models import Model
+from svdlab.formats.ratings.reading import NamedRatings
+from svdlab.jobs.recommender import evaluating, fitting
+from svdlab.ui import charts, layout, settings
+from svdlab.ui.explorer import RANK, rank_explorer
+from svdlab.ui.layout import Headline
+from svdlab.ui.runner import run
+from svdlab.ui.shell import showing_errors
+
+# Up to this many ratings the hold-out curves take a moment, and are drawn unasked. Below the least, they are noise.
+QUICK_RATINGS, LEAST_RATINGS = 25_000, 200
+
+SIMILARITIES = {
+    "cosine": r"s_{ij} = \tfrac12 + \tfrac12 \cos(a_i, a_j)",
+    "pearson": r"s_{ij} = \tfrac12 + \tfrac12 \operatorname{corr}(a_i, a_j)",
+    "euclidean": r"s_{ij} = 1 / (1 + \lVert a_i - a_j \rVert)",
+}
+
+
+def latent_space(model: Model) -> Space:
+    """The method's own, or else the default ranker's."""
+    return space_of(model.recommender) or run("Decomposing the ratings", fitting.default_space, model.data)
+
+
+def headlines(data: NamedRatings) -> None:
+    matrix, scale = data.ratings.matrix, data.ratings.scale
+    users, items = matrix.shape
+    what = "Pairs" if scale.are_counts else f"Ratings, {scale.low:g} to {scale.high:g}".replace("-", "−")
+    layout.headlines(
+        Headline("Users", f"{users:,}", "Those with at least one item."),
+        Headline("Items", f"{items:,}", "Those with at least one user."),
+        Headline(what, f"{matrix.nnz:,}", "Each pair of a user and an item counts once."),
+        Headline("Filled", f"{100 * matrix.nnz / (users * items):.3g}%", "The share of all pairs that is known."),
+    )
+
+
+def side_by_side(data: NamedRatings) -> None:
+    by_time = data.ratings.times is not None and settings.choice("Split", ["Random", "By time"], "split") == "By time"
+    answer = run("Scoring every method", evaluating.evaluate, data, by_time=by_time)
+    layout.notes(answer.notes)
+    table, headings = answer.table.dropna(axis="columns", how="all"), evaluating.HEADINGS
+    formats = {
+        name: st.column_config.NumberColumn(
+            heading, format={"coverage": "percent", "seconds": "%.2f"}.get(name, "%.3f")
+        )
+        for name, heading in headings.items()
+    }
+    st.dataframe(table, hide_index=True, column_config={**formats, "method": "Method"}, placeholder="–")
+    hidden = "The latest fifth of each user's ratings" if by_time else "A random fifth of the ratings"
+    scale, values = data.ratings.scale, data.ratings.matrix.data
+    liked = "items" if scale.are_counts else f"items rated {values[values >= scale.liked].min():g} or more"
+    st.caption(
+        f"{hidden} is hidden. RMSE and MAE are errors of predicted ratings: lower is better. NDCG and recall, from 0 "
+        f"to 1, tell how well lists of {LIST_LENGTH} find the hidden {liked}: higher is better. Coverage is the share "
+        "of the items that get into any list. Seconds are to fit and to score."
+    )
+
+
+def explorer(model: Model, space: Space) -> None:
+    rank, count = space.vectors.shape[1], model.data.ratings.matrix.nnz
+    rank_explorer(space.spectrum, rank)
+    in_svd_space = model.method.name == "svd-space"
+    matrix = "the ratings, with 0 for “not rated”" if in_svd_space else "who liked what, as the default's lists use it"
+    st.caption(f"The matrix is {matrix}. A higher rank always rebuilds it better, but need not predict better.")
+    if count < LEAST_RATINGS:
+        st.caption(f"With fewer than {LEAST_RATINGS} ratings, the error on hidden ones is mostly chance.")
+    key = settings.page_key(f"curves_{count <= QUICK_RATINGS}")
+    if count >= 5 and st.toggle("Hold-out error against rank", count <= QUICK_RATINGS, key=key):
+        with showing_errors():
+            _hold_out(model, rank, Method("svd-space", model.method.similarity) if in_svd_space else Method())
+
+
+def _hold_out(model: Model, rank: int, method: Method) -> None:
+    errors, lists = run("Scoring each rank", evaluating.against_rank, model.data, method)
+    factors = len(model.recommender.factors.items) - 1 if isinstance(model.recommender, Latent) else method.factors
+    error_axis = (RANK, rank) if method.is_textbook else ("Latent factors k", factors)
+    figures = []
+    for title, measure, curve, (axis, chosen) in [
+        ("Hold-out error of ratings", "RMSE (lower is better)", errors, error_axis),
+        ("Hold-out quality of lists", f"NDCG@{LIST_LENGTH} (higher is better)", lists, (RANK, rank)),
+    ]:
+        if curve and np.isfinite(curve.values).any():
+            figure = charts.chart(title, axis, measure, [charts.curve(curve.values, measure, curve.ranks)])
+            figures.append(charts.mark(figure, f" k = {chosen}", x=chosen))
+    if figures:
+        charts.show(*figures)
+
+
+def explain(model: Model) -> None:
+    recommender, method, space = model.recommender, model.method, space_of(model.recommender)
+    users, items = model.data.ratings.matrix.shape
+    rank = space.vectors.shape[1] if space else 0
+    if isinstance(recommender, Latent):
+        st.markdown(
+            "**Ratings** are the mean, a bias for the user and one for the item, and how well their factors match:"
+        )
+        count, mean = len(recommender.factors.items) - 1, recommender.factors.mean
+        st.latex(rf"\hat r_{{ui}} = {mean:.3g} + a_u + b_i + \sum_{{k=1}}^{{{count}}} p_{{uk}}\, q_{{ik}}")
+        st.markdown(
+            "They are fitted to the known ratings alone, by variational Bayes, which learns how far to trust them."
+        )
+    if method.name == "latent":
+        st.markdown(
+            f"**Lists** ask what a user would pick. X is the {users:,} × {items:,} matrix of how much each user liked "
+            f"each item, with 0 for the rest. The user's row x passes through its {rank} strongest directions:"
+        )
+        st.latex(
+            r"\text{score}_j = \frac{(x V G V^\top)_j}{1 - (V G V^\top)_{jj}},\quad "
+            r"G_{kk} = \frac{\sigma_k^2}{\sigma_k^2 + \lambda}"
+        )
+        st.markdown("That is a sum over the user's own items, and its largest terms are the reasons shown.")
+    elif method.is_textbook:
+        st.markdown(
+            "An estimate is the mean of the user's own ratings, weighted by each item's similarity to this one:"
+        )
+        st.latex(
+            rf"\hat r_{{uj}} = \frac{{\sum_i s_{{ij}}\, r_{{ui}}}}{{\sum_i s_{{ij}}}},\quad "
+            rf"{SIMILARITIES[method.similarity]}"
+        )
+        st.markdown(
+            f"Here aᵢ is item i's row of V, cut to rank **{rank}**, which holds {space.spectrum.energy[rank - 1]:.1%} "
+            f"of the energy of the {users:,} × {items:,} ratings."
+            if space
+            else f"Here aᵢ and aⱼ are the two items' ratings by those of the {users:,} users who rated both."
+        )
+    elif isinstance(recommender, Biases):
+        st.latex(rf"\hat r_{{ui}} = {recommender.mean:.3g} + a_u + b_i")
+        st.markdown(f"A bias is the mean of what is left of its ratings, as if there were {DAMPING} more at zero.")
+    else:
+        st.markdown(f"Everybody gets the items that most of the {users:,} users have, less their own.")

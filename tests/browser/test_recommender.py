@@ -1,0 +1,59 @@
+import io
+from urllib.parse import urlencode
+
+import pandas as pd
+from playwright.sync_api import expect
+
+from svdlab.samples.ratings import FILMS
+
+TAG = "![x](https://example.org/x.png)"
+
+
+def test_from_upload_to_a_new_users_list_and_a_saved_model(visit):
+    ratings = pd.read_csv(FILMS.source.open()).query("user <= 200")
+    favourite = ratings["film"].mode()[0]
+    visitor = visit("recommender")
+    visitor.upload({"mine.csv": ratings.replace(favourite, TAG).to_csv(index=False, sep=";").encode()})
+    expect(visitor.figure("Users")).to_have_text("200")
+
+    visitor.click("Be a new user")
+    visitor.sees("these are the most popular")
+    visitor.select("Items to rate", TAG)
+    visitor.page.keyboard.press("Escape")
+    visitor.sees("with no refit")
+    own = pd.read_csv(io.BytesIO(visitor.download("Your list")))
+    assert own["item"][0].split()[0] == favourite.split()[0]
+    assert own["why"][0] == f"Because you liked {TAG}"
+    visitor.page.get_by_role("slider").last.press("Home")
+    visitor.settle()
+    assert pd.read_csv(io.BytesIO(visitor.download("Your list")))["rating"].mean() < own["rating"].mean()
+
+    for tab in "Similar items", "Evaluate":
+        visitor.click(tab)
+        assert not visitor.errors
+    lists = visitor.download("Everyone's lists")
+    assert len(pd.read_csv(io.BytesIO(lists))) == 2000
+    visitor.upload({"saved.npz": visitor.download("Model")})
+    visitor.sees("A saved model")
+    assert visitor.download("Everyone's lists") == lists
+
+
+def test_the_textbooks_numbers_from_a_link(visit):
+    settings = {"recommender_sample": "Textbook dishes, 11 × 11", "recommender_method": "SVD space"}
+    visitor = visit(f"recommender?{urlencode(settings)}")
+    lists = pd.read_csv(io.BytesIO(visitor.download("Everyone's lists")), index_col=["user", "item"])
+    assert lists["rating"][3, 6] == 2.942372
+    for method in "Item-based", "Mean plus biases", "Popularity":
+        visitor.select("Method", method)
+        assert not visitor.errors
+
+
+def test_clicks_and_a_user_who_has_everything(visit):
+    visitor = visit("recommender")
+    visitor.upload({"clicks.csv": b"a,b\nu1,tea\nu1,jam\nu2,tea\n"})
+    visitor.sees("has rated every item")
+    visitor.page.get_by_text("Layout and columns").click()
+    visitor.select("User column", "b")
+    visitor.sees("user “b”, item “a”")
+    visitor.click("Similar items")
+    assert not visitor.errors

@@ -1,0 +1,189 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from sklearn import metrics
+
+from svdlab.core.ranks import RankRule
+from svdlab.core.recommender import evaluation, lists, neighbours
+from svdlab.core.recommender.methods import Method
+from svdlab.core.recommender.ranker import SvdRanker
+from svdlab.core.recommender.ratings import Ratings, rows_of
+from svdlab.errors import InputError
+from svdlab.jobs.recommender.evaluating import METHODS
+from svdlab.samples import textbook
+
+every_method = pytest.mark.parametrize(
+    "method", [*METHODS, Method("svd-space", "pearson"), Method("svd-space", "euclidean")], ids=lambda one: one.title
+)
+
+
+def grid_of(sample):
+    return np.loadtxt(sample.source.open(), delimiter=",")
+
+
+def ratings_of(grid):
+    return Ratings.of(*np.nonzero(grid), grid[grid != 0])
+
+
+def planted(users=120, items=60, count=3000):
+    rng = np.random.default_rng(0)
+    user, item = np.divmod(rng.choice(users * items, count, replace=False), items)
+    taste = (rng.standard_normal((users, 2))[user] * rng.standard_normal((items, 2))[item]).sum(axis=1)
+    values = (3 + 0.6 * taste + rng.normal(0, 0.2, count)).clip(1, 5)
+    return Ratings.of(user, item, values, rng.random(count))
+
+
+def estimates(method, grid, user, items):
+    ratings = ratings_of(grid)
+    return lists.predict(method.fit(ratings), ratings, np.full(len(items), user), np.array(items))
+
+
+@pytest.mark.parametrize(
+    ("kind", "printed"), [("euclidean", 0.1336766024), ("cosine", 0.5472455591), ("pearson", 0.2376861941)]
+)
+def test_textbook_similarities_of_whole_columns(kind, printed):
+    a, b = grid_of(textbook.SIMILARITY)[:, [0, 4]].T
+    assert neighbours.similarity(kind, lambda p, q: np.sum(a**p * b**q)) == pytest.approx(printed, abs=1e-10)
+
+
+@pytest.mark.parametrize(("a", "b", "expected"), [([1, 5], [5, 1], 1), ([0.1] * 3, [1, 2, 4], 0.5)])
+def test_pearson_with_two_points_or_a_constant(a, b, expected):
+    assert neighbours.similarity("pearson", lambda p, q: np.sum(np.array(a) ** p * np.array(b) ** q)) == expected
+
+
+@pytest.mark.parametrize(
+    ("kind", "printed"), [("cosine", [2.5, 2.0243290220]), ("euclidean", [3, 2.8266504712]), ("pearson", [2.5, 2])]
+)
+def test_textbook_item_based_estimates(kind, printed):
+    found = estimates(Method("item-based", kind), grid_of(textbook.RATINGS_7X5), 2, [2, 1])
+    assert found == pytest.approx(printed, abs=1e-10)
+
+
+def test_textbook_svd_space():
+    grid = grid_of(textbook.RATINGS_11X11)
+    space = Method("svd-space").fit(ratings_of(grid))
+    assert space.vectors.shape[1] == 5
+    printed = [0.584526, 0.342595, 0.553617, 0.509334, 0.478823, 0.842470, 0.512666, 0.320211, 0.456105, 0.489873]
+    assert space.links(np.arange(10), np.array([10]))[:, 0] == pytest.approx(printed, abs=1e-6)
+    printed = [2.745752, 2.763581, 2.942372, 2.753747, 2.918601]
+    for method in Method("svd-space"), Method("svd-space", rank=RankRule("fixed", 5)):
+        assert estimates(method, grid, 3, [3, 5, 6, 9, 10]) == pytest.approx(printed, abs=1e-6)
+
+
+def test_item_based_in_blocks_is_the_plain_loop(monkeypatch):
+    monkeypatch.setattr(neighbours, "BLOCK_CELLS", 1)
+    monkeypatch.setattr(neighbours, "HELD_CELLS", 1)
+    grid = planted().matrix.toarray()
+    own = np.flatnonzero(grid[0])
+    weights = [0.5 + 0.5 * np.corrcoef(grid[(grid[:, i] * grid[:, 7]) > 0][:, [i, 7]].T)[0, 1] for i in own]
+    assert estimates(Method("item-based", "pearson"), grid, 0, [7]) == pytest.approx(
+        np.average(grid[0, own], 0, weights)
+    )
+
+
+@every_method
+def test_the_contract(method, monkeypatch):
+    ratings = planted()
+    before, recommender = ratings.matrix.copy(), method.fit(ratings)
+    found = lists.top(recommender, ratings, ratings.matrix, 5)
+    assert np.array_equal(found.ranks, np.tile(np.arange(1, 6), 120))
+    assert not before[found.rows, found.items].any()
+    assert len(set(zip(found.rows, found.items, strict=True))) == 600
+    predicted = lists.predict(recommender, ratings, found.rows[::-1], found.items[::-1])[::-1]
+    assert np.allclose(predicted, found.ratings, equal_nan=True)
+    unknown = lists.predict(recommender, ratings, np.array([-1, 0, -1]), np.array([0, -1, -1]))
+    if method.name != "popularity":
+        assert np.all((predicted >= 1) & (predicted <= 5))
+        assert unknown == pytest.approx(3, abs=0.5)
+        assert np.all(np.diff(lists.top(recommender, ratings, before[[0]], 9, by_rating=True).ratings) <= 1e-9)
+
+    twin = ratings.history(before[[3]].indices[::-1], before[[3]].data[::-1])
+    assert np.array_equal(lists.top(recommender, ratings, twin, 5).items, found.items[found.rows == 3])
+    assert all(set(own) <= set(twin.indices) for own in lists.reasons(recommender, ratings, twin, found.items[:5]))
+    popular = lists.top(recommender, ratings, ratings.histories(np.array([-1])), 5).items
+    assert np.array_equal(popular, np.argsort(-(before > 0).sum(axis=0), kind="stable")[:5])
+    assert len(lists.top(recommender, ratings, twin, 1000).items) == 60 - twin.nnz
+
+    monkeypatch.setattr(lists, "BATCH_CELLS", 1)
+    assert np.array_equal(lists.top(method.fit(ratings), ratings, ratings.matrix, 5).items, found.items)
+    assert (ratings.matrix != before).nnz == 0
+
+
+@every_method
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    "grid", [[[4]], [[1, 5, 3]], [[1], [5], [2]], [[3, 0], [0, 3], [3, 3]], [[-7, 0], [0, 1e3]]], ids=str
+)
+def test_the_least_data(method, grid):
+    ratings = ratings_of(grid := np.array(grid, float))
+    recommender = method.fit(ratings)
+    assert len(lists.top(recommender, ratings, ratings.matrix, 9).items) == np.sum(grid == 0)
+    predicted = lists.predict(recommender, ratings, *np.indices(grid.shape).reshape(2, -1))
+    within = (predicted >= ratings.scale.low) & (predicted <= ratings.scale.high)
+    assert within.all() or method.name == "popularity"
+
+
+def test_latent_factors_find_planted_tastes_on_any_scale():
+    ratings = planted()
+    scaled = Ratings.of(rows_of(ratings.matrix), ratings.matrix.indices, 250 * ratings.matrix.data - 750)
+    errors = [
+        evaluation.score(method.fit((split := evaluation.split(data)).train), split).rmse
+        for method, data in [(Method(), ratings), (Method(), scaled), (Method("biases"), ratings)]
+    ]
+    assert errors[0] < 0.33 < 0.7 < errors[2]
+    assert errors[1] / 250 == pytest.approx(errors[0], rel=1e-2)
+
+
+def test_the_ranker_at_full_rank_is_ease():
+    ratings = planted()
+    liked = (ratings.matrix.toarray() / 5) ** 2
+    x = liked / liked.sum(axis=1, keepdims=True) ** 0.25
+    inverse = np.linalg.inv(x.T @ x + np.linalg.svd(x, compute_uv=False)[9] ** 2 * np.eye(60))
+    links, apart = SvdRanker.fit(ratings).links(np.arange(60), np.arange(60)), ~np.eye(60, dtype=bool)
+    assert np.allclose(links[apart], (-inverse / np.diag(inverse))[apart], atol=1e-4)
+
+
+def test_one_vast_count_does_not_take_over():
+    grid = np.kron(np.eye(2), np.ones((20, 10))) * (np.random.default_rng(0).random((40, 20)) < 0.6)
+    grid[0, 0] = 1e6
+    ratings = Ratings.of(*np.nonzero(grid), grid[grid > 0], are_counts=True)
+    found = lists.top(Method().fit(ratings), ratings, ratings.matrix, 1)
+    assert np.array_equal(found.items // 10, found.rows // 20)
+    with pytest.raises(InputError, match="needs ratings"):
+        Method("biases").fit(ratings)
+
+
+@given(st.lists(st.tuples(*[st.integers(0, 3)] * 4), min_size=1, max_size=30))
+def test_the_latest_rating_stands_and_counts_add_up(rows):
+    latest, sums = {}, np.zeros((4, 4))
+    for user, item, value, _ in sorted(rows, key=lambda row: row[3]):
+        latest[user, item] = value
+        sums[user, item] += value
+    found = Ratings.of(*np.array(rows).T).matrix.tocoo()
+    assert dict(zip(zip(found.row, found.col, strict=True), found.data, strict=True)) == latest
+    counts = Ratings.of(*np.array(rows).T, are_counts=True).matrix.toarray()
+    assert np.array_equal(counts, sums[: counts.shape[0], : counts.shape[1]])
+
+
+def test_the_scores_are_scikit_learns():
+    split = evaluation.split(planted())
+    recommender = Method().fit(split.train)
+    found, histories = evaluation.score(recommender, split), split.train.histories(split.users)
+    predicted = lists.predict(recommender, split.train, split.users[split.rows], split.items)
+    assert found.rmse == pytest.approx(metrics.root_mean_squared_error(split.values, predicted))
+    assert found.mae == pytest.approx(metrics.mean_absolute_error(split.values, predicted))
+    liked = np.zeros(histories.shape)
+    liked[split.rows, split.items] = split.values >= 4
+    scores, judged = recommender.estimate(histories).scores() - 100 * histories.toarray(), liked.any(axis=1)
+    assert found.ndcg == pytest.approx(metrics.ndcg_score(liked[judged], scores[judged], k=10))
+    best = np.argsort(-scores)[:, :10]
+    hits = np.take_along_axis(liked, best, 1).sum(axis=1)
+    assert found.recall == pytest.approx(np.mean(hits[judged] / liked.sum(axis=1)[judged]))
+    assert found.coverage == len(np.unique(best)) / 60
+
+
+def test_a_split_by_time_hides_each_users_latest():
+    times = np.random.default_rng(0).permuted(np.tile(np.arange(10.0), (8, 1)), axis=1).ravel()
+    split = evaluation.split(Ratings.of(*np.divmod(np.arange(80), 10), times, times), by_time=True)
+    assert (set(split.values), len(split.values), split.train.matrix.max()) == ({8, 9}, 16, 7)

@@ -1,0 +1,175 @@
+import io
+import zipfile
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.io
+from scipy import sparse
+
+from svdlab.errors import InputError, LimitError
+from svdlab.formats.limits import Limits
+from svdlab.formats.ratings.arrangement import Arrangement
+from svdlab.formats.source import Source
+from svdlab.formats.tables import TableOptions
+from svdlab.jobs.recommender.fitting import open_ratings
+from svdlab.samples import textbook
+
+RNG = np.random.default_rng(0)
+USERS, ITEMS = np.divmod(RNG.choice(30 * 40, 400, replace=False), 40)
+CLEAN = pd.DataFrame({"user": USERS + 1, "item": ITEMS + 101, "rating": RNG.integers(1, 11, 400) / 2})
+STAMPED = CLEAN.assign(timestamp=978300760 + np.arange(400))
+GRID = CLEAN.pivot(index="user", columns="item", values="rating")
+
+
+def opened(content, name="r.csv", options=TableOptions(), names=None, **wishes):  # noqa: B008
+    source = Source(name, content.encode() if isinstance(content, str) else content)
+    return open_ratings(source, options, Arrangement(**wishes), names)
+
+
+def triples(data):
+    cells = data.ratings.matrix.tocoo()
+    return set(zip(data.users[cells.row], data.items[cells.col], cells.data, strict=True))
+
+
+def csv(frame, names=None, **style):
+    return (frame.set_axis(names.split(","), axis=1) if names else frame).to_csv(**{"index": False, **style})
+
+
+def workbook(frame):
+    frame.to_excel(file := io.BytesIO(), index=False)
+    return file.getvalue()
+
+
+SAME = {
+    "u.data": csv(STAMPED, sep="\t", header=False),
+    "ratings.dat": csv(STAMPED, header=False).replace(",", "::"),
+    "spaces": csv(CLEAN, sep=" ", header=False),
+    "decimal commas": csv(CLEAN, sep=";", decimal=",", header=False),
+    "time before rating": csv(STAMPED.iloc[:, [0, 1, 3, 2]], header=False),
+    "rating first": csv(CLEAN.iloc[:, [2, 0, 1]], header=False),
+    "rating second": csv(CLEAN.iloc[:, [0, 2, 1]], header=False),
+    "dates": csv(CLEAN.assign(day="2024-01-31"), header=False),
+    "reordered": csv(CLEAN.iloc[::-1, [1, 2, 0]], "movieId,Rating,userId"),
+    "row numbers": CLEAN.to_csv(),
+    "german": csv(CLEAN, "Kunde,Artikel,Note", sep=";", decimal=","),
+    "german with row numbers": csv(CLEAN, "Kunde,Artikel,Note", index=True),
+    "books": csv(CLEAN, "User-ID,ISBN,Book-Rating"),
+    "reviews": csv(STAMPED.assign(helpful=3), "reviewerID,asin,overall,unixReviewTime,helpful"),
+    "extras": csv(CLEAN.assign(a="x", b=9.5, c=7).iloc[:, ::-1], "review_id,price,user_name,stars,business_id,userId"),
+    "workbook": workbook(STAMPED),
+    "parquet": STAMPED.to_parquet(),
+    "grid": GRID.to_csv(),
+    "grid of zeros": GRID.fillna(0).to_csv(),
+    "grid with a blank corner": GRID.rename_axis(None).to_csv(),
+    "grid with decimal commas": GRID.to_csv(sep=";", decimal=","),
+    "grid in a workbook": workbook(GRID.reset_index()),
+}
+
+
+@pytest.mark.parametrize("kind", SAME)
+def test_the_same_ratings_however_saved(kind):
+    data, clean = opened(SAME[kind]), opened(csv(CLEAN))
+    assert triples(data) == {(str(user), str(item), rating) for user, item, rating in CLEAN.itertuples(index=False)}
+    assert (data.ratings.matrix != clean.ratings.matrix).nnz == 0
+    assert not data.ratings.are_counts
+
+
+def test_a_grid_of_items_by_users():
+    assert triples(opened(GRID.T.to_csv(), options=TableOptions(transpose=True))) == triples(opened(csv(CLEAN)))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("user,item,rating\n007,1,0\n7,1,2\n", {("007", "1", 0), ("7", "1", 2)}),
+        ("u1,tea,4\nu1,jam,2\nu2,tea,5\n", {("u1", "tea", 4), ("u1", "jam", 2), ("u2", "tea", 5)}),
+        ("1,1,5\n1,2,3\n2,1,4\n", {("1", "1", 5), ("1", "2", 3), ("2", "1", 4)}),
+        ("5,3,0\n0,0,1\n4,0,0\n", {("0", "0", 5), ("0", "1", 3), ("1", "2", 1), ("2", "0", 4)}),
+        ("name,Tea,Book\nu1,0,4\nu2,5,0\n", {("u1", "Book", 4), ("u2", "Tea", 5)}),
+        ("name,Tea,Jam\nu1,0,4\nu2,5,\n", {("u1", "Tea", 0), ("u1", "Jam", 4), ("u2", "Tea", 5)}),
+        ("Tea,Jam\n0,4\n5,0\n", {("0", "Jam", 4), ("1", "Tea", 5)}),
+        ("user,item,rating\na,x,1\na,x,2\n,x,3\nb,x,\n", {("a", "x", 2)}),
+        ("user,item,rating,date\na,x,1,02/01/2021\na,x,2,25/12/2020\n", {("a", "x", 1)}),
+        ("user,item,rating,timestamp\na,x,1,20\na,x,2,3\n", {("a", "x", 1)}),
+    ],
+)
+def test_small_tables(text, expected):
+    assert triples(opened(text)) == expected
+
+
+@pytest.mark.parametrize("sample", [textbook.RATINGS_7X5, textbook.RATINGS_11X11], ids=lambda sample: sample.title)
+def test_the_textbooks_grids(sample):
+    grid = np.loadtxt(sample.source.open(), delimiter=",")
+    scipy.io.mmwrite(file := io.BytesIO(), sparse.coo_array(grid), symmetry="general")
+    for content in sample.source.read(), file.getvalue():
+        assert np.array_equal(opened(content).ratings.matrix.toarray(), grid)
+
+
+def test_a_guess_is_said_and_can_be_overruled():
+    assert "If it is a grid" in opened("1,1,5\n1,2,3\n2,1,4\n").notes[0]
+    assert opened("1,1,5\n1,2,3\n2,1,4\n", layout="grid").ratings.matrix.nnz == 9
+    assert triples(opened("a,b,c,d\n4,x,9,007\n", user="4", item="B", rating="a")) == {("007", "x", 4)}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "user,item\na,x\na,x\nb,y\n",
+        "user,item,timestamp,price\na,x,1,9\na,x,2,9\nb,y,3,5\n",
+        "InvoiceNo,StockCode,Quantity,CustomerID\n1,x,2,a\n2,y,1,b\n3,y,-1,c\n",
+        "user_id,song_id,play_count\na,x,2\nb,y,1\n",
+    ],
+)
+def test_purchases_and_plays_are_counts(text):
+    assert triples(data := opened(text)) == {("a", "x", 2), ("b", "y", 1)}
+    assert data.ratings.are_counts
+
+
+def test_unnamed_values_with_a_long_tail_are_counts():
+    text = csv(CLEAN.assign(rating=np.ceil(RNG.lognormal(3, 1.5, 400))), header=False)
+    assert opened(text).ratings.are_counts
+    assert not opened(text, meaning="ratings").ratings.are_counts
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("user,item,rating\na,x,4\nb,x,5\nc,x,fuor\n", "“fuor” at row 4"),
+        ("11,12,4\n11,13,5\n12,13,3\n13,14,4x4\n", "“4x4” at row 4"),
+        ("user,item,food,service\na,x,4,1\nb,x,5,2\n", "“food”, “service” may hold the ratings"),
+        ("0,0,0,0,0\n0,0,0,0,0\n", "holds no ratings"),
+        ("1\n2\n3\n", "one column"),
+    ],
+)
+def test_refusals(text, cause):
+    with pytest.raises(InputError, match=cause):
+        opened(text)
+
+
+def test_the_limit():
+    with pytest.raises(LimitError, match="400 ratings"):
+        open_ratings(Source("r.csv", csv(CLEAN).encode()), limits=replace(Limits(), ratings=399))
+
+
+@pytest.mark.parametrize(
+    ("ratings", "file", "text"),
+    [
+        ("ratings.csv", "movies.csv", 'movieId,title,genres\n101,"Amélie, Le (2001)",A|B\n102,Léon (1994),C\n'),
+        ("ratings.dat", "movies.dat", "101::Amélie, Le (2001)::A|B\n102::Léon (1994)::C\n"),
+        ("u.data", "u.item", "101|Amélie, Le (2001)|01-Jan-2001||0|1\n102|Léon (1994)|01-Jan-1994||1|0\n"),
+    ],
+)
+def test_movielens_as_downloaded(ratings, file, text):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        archive.writestr(f"ml/{ratings}", SAME.get(ratings, csv(STAMPED)))
+        archive.writestr(f"ml/{file}", text.encode("cp1252"))
+    assert list(opened(packed.getvalue(), "ml.zip").titles[:3]) == ["Amélie, Le (2001)", "Léon (1994)", "103"]
+
+
+def test_titles_beside_the_ids():
+    data = opened("userId,title,movieId,rating\na,Up,1,4\nb,Up,2,3\nb,It,3,3\n")
+    assert list(data.labels) == ["Up [1]", "Up [2]", "It"]
+    with pytest.raises(InputError, match="No id"):
+        opened(csv(CLEAN), names=Source("n.csv", b"id,name\n1,Up\n2,It\n"))
