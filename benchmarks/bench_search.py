@@ -3,6 +3,7 @@
 import json
 import tempfile
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -11,11 +12,14 @@ import numpy as np
 from gensim import corpora, models, similarities
 
 from benchmarks.harness import Row, command, timed
+from svdlab.core.search.postings import Postings
 from svdlab.core.search.words import ENGLISH, chunks, stemmer, stop_words, words
 from svdlab.formats.source import Source
 from svdlab.jobs.search import asking, evaluation
 from svdlab.jobs.search.indexing import BLEND_RANK, build_index
 from svdlab.jobs.search.reading import open_collection
+
+FILES = "corpus.jsonl", "queries.jsonl", "qrels.tsv"
 
 
 def generated(count: int, length: int = 120, vocabulary: int = 100_000) -> list[str]:
@@ -66,9 +70,7 @@ class Bm25s:
 
 
 def quality(folder: Path) -> Row:
-    corpus, queries, qrels = (
-        Source.from_path(folder / name) for name in ("corpus.jsonl", "queries.jsonl", "qrels.tsv")
-    )
+    corpus, queries, qrels = (Source.from_path(folder / name) for name in FILES)
     seconds, index = timed(lambda: build_index(open_collection([corpus])), 1)
     texts, exam = list(index.collection.texts), evaluation.set_exam(index.collection, queries, qrels)
     peer_seconds, gensim = timed(partial(Gensim, texts), 1)
@@ -79,6 +81,25 @@ def quality(folder: Path) -> Row:
         found[name] = np.mean([exam.mark(case, peer.scores(case.text)).average_precision for case in exam.cases])
     remark = "MAP " + ", ".join(f"{name} {score:.3f}" for name, score in found.items())
     return Row(f"Index {folder.name}", seconds, "gensim", peer_seconds, remark)
+
+
+def deerwester(folder: Path) -> Row:
+    """Their setting: raw counts of unstemmed words that two documents have, and precision at nine levels of recall."""
+    corpus, queries, qrels = (Source.from_path(folder / name) for name in FILES)
+    collection = open_collection([corpus], language="none")
+    postings, stopped = collection.postings, set(stop_words(ENGLISH))
+    kept = (postings.frequencies > 1) & [word not in stopped for word in collection.vocabulary.spellings]
+    counts = postings.sparse(postings.counts * np.repeat(kept, postings.frequencies)).copy()
+    counts.eliminate_zeros()
+    index = build_index(replace(collection, postings=Postings.of(counts)), "counts")
+    exam = evaluation.set_exam(index.collection, queries, qrels)
+    lsi, terms = (
+        evaluation.evaluate(exam, asking.scorer_of(index, method, 100)).precisions[1:10].mean()
+        for method in ("lsi", "terms")
+    )
+    return Row(
+        "Deerwester et al. on MED", remark=f"LSI-100 {lsi:.3f}, term matching {terms:.3f}; published .51 and .45"
+    )
 
 
 def speed(count: int) -> Iterator[Row]:
@@ -114,6 +135,7 @@ def commands(count: int) -> Iterator[Row]:
 def run(data: Path | None) -> Iterator[Row]:
     if data:
         yield from map(quality, sorted((data / "search").iterdir()))
+        yield deerwester(data / "search" / "med")
     yield from speed(20_000)
     for count in 20_000, 200_000:
         yield from commands(count)

@@ -63,7 +63,8 @@ class Scorer:
         return cosines
 
     def _blend(self, folded: Array, by_words: Array) -> Array:
-        return (_share_of_best(self._cosines(folded)) + by_words) / 2
+        blend: Array = (_share_of_best(self._cosines(folded)) + by_words) / 2
+        return blend
 
     def _steered(self, query: Query, by_words: Array) -> Array:
         """Rocchio's feedback: the query moves halfway to its first hits, which say more of the subject than it does."""

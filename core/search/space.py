@@ -94,10 +94,10 @@ def svd_space(weighted: Weighted, rank: int, *, progress: Progress = silent) -> 
             matrix.T, rank, lambda found: TOLERANCE * found + 1e-5 * found[0], known, progress
         )
     else:
-        factors = svd(matrix, rank + exact, 0 if exact else TOLERANCE, progress=progress)  # one more shows a tie
+        factors = svd(matrix, rank, 0 if exact else TOLERANCE, progress=progress)
         values, vectors = factors.s, factors.vt
     values = np.where(values > values[0] * (1e-9 if exact else 1e-3), values, 0)
-    kept = values[: min(rank, np.count_nonzero(values))]
+    kept = values[values > 0]
     coordinates = np.multiply(vectors[: len(kept)], kept[:, None], dtype=matrix.dtype, order="C")
     shape = weighted.postings.shape
     if len(values) == min(matrix.shape) or not values[-1]:

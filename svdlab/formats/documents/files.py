@@ -15,6 +15,13 @@ from svdlab.progress import Progress
 
 _PDFIUM = threading.Lock()  # PDFium is not thread-safe, even across documents
 _OLD_OR_LOCKED_OFFICE = b"\xd0\xcf\x11\xe0"
+_AS_BROWSERS_READ = {
+    **dict.fromkeys(("gb2312", "gbk"), "gb18030"),
+    **dict.fromkeys(("iso-8859-1", "latin1", "us-ascii"), "cp1252"),
+    "shift_jis": "cp932",
+    "euc-kr": "cp949",
+    "big5": "big5hkscs",
+}
 _BLOCKS = (
     "address,article,aside,blockquote,br,button,caption,dd,div,dt,figcaption,footer,h1,h2,h3,h4,h5,h6,header,hr,"
     "label,li,main,nav,option,p,pre,section,summary,td,th,title"
@@ -28,7 +35,7 @@ _WRAPPED = re.compile(f"(?<=[{UNSPACED}])\n(?=[{UNSPACED}])")
 def file_text(source: Source, encoding: str | None, limits: Limits, progress: Progress) -> str:
     """PDF, DOCX and HTML give what a reader sees. Any other file must be text."""
     with source.open() as file:
-        start = file.read(1024)
+        start = file.read(4096)
     if start.startswith(b"%PDF-") or source.suffix == ".pdf":
         return _pdf(source, limits, progress)
     if start.startswith((_OLD_OR_LOCKED_OFFICE, b"{\\rtf")):
@@ -38,16 +45,23 @@ def file_text(source: Source, encoding: str | None, limits: Limits, progress: Pr
     if start.startswith(b"PK\x03\x04") or source.suffix == ".zip":
         raise InputError(f"{source.name} is no document that svdlab reads: unpack it, or save it as DOCX or PDF.")
     if source.suffix in (".html", ".htm", ".xhtml"):
-        declares = not encoding and re.search(rb"<meta[^>]+charset", start, re.IGNORECASE)
-        return _html(source.read() if declares else read_text(source, encoding)[0])
+        return _html(read_text(source, encoding or _declared_encoding(source, start))[0])
     text = read_text(source, encoding)[0]
     return re.sub(r"\]\([^()\s]*\)", "]", text) if source.suffix in (".md", ".markdown") else text  # links' addresses
 
 
-def _html(markup: str | bytes) -> str:
+def _declared_encoding(source: Source, start: bytes) -> str | None:
+    """A page's charset tag. Editors leave the old tag when they save as Unicode, and then it is not believed."""
+    if not (tag := re.search(rb"<meta[^>]+charset\s*=\s*[\"']?(?!utf)([\w-]+)", start, re.IGNORECASE)):
+        return None
+    label, data = tag[1].decode().lower(), source.read()
+    return "utf-8" if data.decode(errors="ignore").encode() == data else _AS_BROWSERS_READ.get(label, label)
+
+
+def _html(markup: str) -> str:
     from selectolax.lexbor import LexborHTMLParser
 
-    page = LexborHTMLParser(markup, encoding=True)
+    page = LexborHTMLParser(markup)
     page.strip_tags(["script", "style", "template", "noscript"])
     for block in page.css(_BLOCKS):  # other tags may stand within a word
         block.insert_before("\n")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from svdlab.errors import InputError, LimitError
-from svdlab.formats.bundles import check_zip, unzipped
+from svdlab.formats.bundles import unzipped
 from svdlab.formats.documents import records
 from svdlab.formats.documents.files import file_text
 from svdlab.formats.documents.records import Columns, Records
@@ -32,7 +32,7 @@ class Reading:
 def read_documents(sources: Sequence[Source], reading: Reading, limits: Limits, progress: Progress) -> Records:
     """Documents with distinct ids. A file that cannot be read is named in the notes, unless it is the only one."""
     faults: list[str] = []
-    files = unzipped([source for source in sources if _opens(source, limits, faults)], limits)
+    files = _files(sources, limits, faults)
     ids, texts, notes, characters = [], [], [], 0
     for done, file in enumerate(files):
         progress(done, len(files))
@@ -65,18 +65,17 @@ def some(names: Sequence[str], most: int = 10) -> str:
     return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
 
 
-def _opens(source: Source, limits: Limits, faults: list[str]) -> bool:
-    """A damaged zip is one unreadable file, like any other."""
+def _files(sources: Sequence[Source], limits: Limits, faults: list[str]) -> list[Source]:
+    """A zip that does not open is one unreadable file, like any other. The limits hold for the rest together."""
     try:
-        if source.suffix == ".zip":
-            with source.parsing("a zip"):
-                check_zip(source, limits)
+        return unzipped(sources, limits)
     except LimitError:
         raise
     except InputError as error:
+        if len(sources) > 1:
+            return unzipped([source for source in sources if _files([source], limits, faults)], limits)
         faults.append(str(error))
-        return False
-    return True
+        return []
 
 
 def _read(file: Source, reading: Reading, limits: Limits, progress: Progress) -> Records:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from svdlab.core.ranks import RankRule
+from svdlab.core.ranks import RankRule, reach
 from svdlab.core.search.index import Collection, Index
 from svdlab.core.search.scoring import Method
 from svdlab.core.search.space import svd_space
@@ -31,7 +31,7 @@ def usual_rank(collection: Collection, method: Method) -> int:
 
 
 def highest_rank(collection: Collection, *, limits: Limits = COMMAND_LIMITS) -> int:
-    """The solver holds about four vectors for each topic, of half a float64 a document each."""
+    """The solver's memory grows with rank × documents, and with the square of the rank."""
     shape = collection.postings.shape
     return min(max(BLEND_RANK, min(limits.cells // shape[1], int((limits.cells / 8) ** 0.5))), *shape)
 
@@ -48,20 +48,20 @@ def build_index(
     weighted = weigh(collection.postings, weighting or usual_weighting(collection))
     method, most = usual_method(collection), highest_rank(collection, limits=limits)
     wanted = rule or RankRule("fixed", usual_rank(collection, method))
-    ceiling = max(BLEND_RANK, int(wanted.value) if wanted.kind == "fixed" else 0)
-    if most < min(ceiling, *collection.postings.shape):
-        raise LimitError(f"The highest rank for so many documents is {most}: lower it, or raise SVDLAB_MAX_CELLS.")
-    while True:
-        space, spectrum = svd_space(weighted, min(ceiling, most), progress=progress)
-        if rank := wanted.rank(spectrum):
-            rank = min(rank, space.rank)
-            return Index(collection, weighted, space, spectrum, method, rank, rule.notes(rank) if rule else ())
-        if ceiling >= most:
+
+    def up_to(ceiling: int) -> Index:
+        if most < min(ceiling, *collection.postings.shape):
             raise LimitError(
-                f"Rank {most}, the highest for so many documents, keeps {spectrum.energy[-1]:.0%} of the energy: "
-                "ask for less, or raise SVDLAB_MAX_CELLS."
+                f"That needs a rank above {most}, the highest for so many documents: "
+                "ask for a lower rank or less energy, or raise SVDLAB_MAX_CELLS."
             )
-        ceiling = wanted.next_ceiling(ceiling, most)
+        space, spectrum = svd_space(weighted, ceiling, progress=progress)
+        return Index(collection, weighted, space, spectrum, method, space.rank)
+
+    first = up_to(max(BLEND_RANK, int(wanted.value) if wanted.kind == "fixed" else 0))
+    index, rank = reach(wanted, up_to, first, most)
+    rank = min(rank, index.space.rank)
+    return replace(index, rank=rank, notes=rule.notes(rank) if rule else ())
 
 
 def with_method(index: Index, method: Method, rank: int | None = None) -> Index:

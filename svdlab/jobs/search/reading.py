@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate, pairwise
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 
@@ -90,7 +91,7 @@ def is_matrix(table: Table) -> bool:
         return False
     if labels and first.lower() in records.TEXT_NAMES + records.TITLE_NAMES:
         return False
-    return len(table.numeric_columns) > 1 and np.mean([len(str(label)) for label in labels or [""]]) <= LONGEST_TERM
+    return len(table.numeric_columns) > 1 and fmean(len(str(label)) for label in labels or [""]) <= LONGEST_TERM
 
 
 def matrix_collection(table: Table, *, limits: Limits = COMMAND_LIMITS) -> Collection:

@@ -34,14 +34,15 @@ def snippet(text: str, wanted: Set[str]) -> Snippet:
         return len({word for start, end, word in matches if first <= start and end <= first + width - LEAD})
 
     first = max((start for start, *_ in matches), key=variety, default=0)
-    start = 0 if first < LEAD or len(text) <= width else text.find(" ", first - LEAD, first) + 1 or first - LEAD // 2
+    opening = min(first - LEAD, len(text) - width)
+    start = 0 if opening <= 0 else text.find(" ", opening, min(opening + LEAD, first)) + 1 or opening
     end = len(text) if len(text) <= start + width else max(text.rfind(" ", start, start + width), start + width - 20)
     pieces, at = [("… " if start else "", False)], start
     for low, high, _ in matches:
         if start <= low and at < high <= end:
             pieces += [(text[at:low], False), (text[max(at, low) : high], True)]
             at = high
-    pieces.append((text[at:end] + (" …" if end < len(text) else ""), False))
+    pieces.append((text[at:end].rstrip() + (" …" if end < len(text) else ""), False))
     return Snippet(tuple((re.sub(r"\s+", " ", piece), marked) for piece, marked in pieces if piece))
 
 

@@ -19,7 +19,7 @@ from svdlab.formats.limits import APP_LIMITS
 from svdlab.formats.saved import is_saved_file
 from svdlab.formats.search_index import read_index
 from svdlab.formats.source import Source
-from svdlab.formats.tables import AUTOMATIC
+from svdlab.formats.tables import AUTOMATIC, Table
 from svdlab.jobs.search import asking, indexing, reading
 from svdlab.samples.documents import DOCSTRINGS
 from svdlab.samples.textbook import TERMS_5X4, TERMS_18X9
@@ -44,7 +44,7 @@ WEIGHTINGS: dict[Weighting, str] = {
     "counts": "Raw counts",
     "binary": "0 or 1",
 }
-FIRST_QUERIES = {DOCSTRINGS: "standard deviation", TERMS_18X9: "发热 高烧", TERMS_5X4: "1 3"}
+FIRST_QUERIES = {DOCSTRINGS: "average", TERMS_18X9: "发热 高烧", TERMS_5X4: "1 3"}
 MOST_NOTES, LISTED_ROWS = 8, 2000
 
 
@@ -65,7 +65,7 @@ def open_documents(sources: tuple[Source, ...]) -> tuple[Collection, Index | Non
         if box.toggle("A term × document matrix", usual, key=page_key(f"matrix_{only.digest}_{usual}")):
             return _noted(run("Reading the matrix", reading.matrix_collection, table)), None
         with box:
-            how = Reading(_columns(list(table.frame.columns), only), table=replace(table.how, text_columns=()))
+            how = Reading(_columns(table, only), table=replace(table.how, text_columns=()))
     with box:
         help = "Its stemmer makes “engines” find “engine”. Chinese needs no choice."
         language = st.selectbox("Language", LANGUAGES, format_func=str.capitalize, help=help, **linked("language"))
@@ -98,7 +98,7 @@ def pick_method(collection: Collection, saved: Index | None, slot: DeltaGenerato
     else:
         index = run("Finding the topics", indexing.build_index, collection, weights)
     known = rule.rank(index.spectrum)
-    if not known or (known > index.space.rank and not index.spectrum.complete):
+    if not known:
         index = run("Finding more topics", indexing.build_index, collection, weights, rule)
     chosen = known or index.rank
     scorer = scorer_for(index, method, chosen)
@@ -137,7 +137,8 @@ def _one_of(label: str, names: Mapping[T, str], usual: T, name: str, help: str) 
     return next(value for value in names if names[value] == chosen)
 
 
-def _columns(names: list[str], source: Source) -> Columns:
+def _columns(table: Table, source: Source) -> Columns:
+    names = [str(name) for name in (table.frame.index.name, *table.frame.columns) if name]
     key = page_key(f"columns_{source.digest}")
     text = st.multiselect("Columns to search", names, placeholder="automatic", key=f"{key}_text")
     return Columns(st.selectbox("Column of ids", names, None, placeholder="automatic", key=f"{key}_id"), tuple(text))

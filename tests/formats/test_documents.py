@@ -1,0 +1,109 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from svdlab.errors import InputError, LimitError
+from svdlab.formats.documents.gathering import Reading, read_documents
+from svdlab.formats.documents.records import Columns
+from svdlab.formats.documents.trec import read_judgements
+from svdlab.formats.limits import Limits
+from svdlab.formats.source import Source
+from svdlab.progress import silent
+from tests.authoring import docx, pdf, zipped
+
+
+def read(files, limits=None, **reading):
+    sources = [Source(name, data.encode() if isinstance(data, str) else data) for name, data in files.items()]
+    return read_documents(sources, Reading(**reading), limits or Limits(), silent)
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        ("a.pdf", pdf("the \\001rst turbo-", "charger"), "the first turbocharger"),
+        ("a.pdf", pdf("well known, well-", "known"), "well known, well-known"),
+        ("a.docx", docx("Tom & Jerry", "in a cell", "a link"), "Tom & Jerry a link in a cell"),
+        ("a.html", "<title>T</title><style>x</style><p><b>H</b>i&amp;<br>you</p><td>a<li>b", "T Hi& you a b"),
+        ("a.htm", '<meta charset="windows-1251"><p>Привет'.encode("cp1251"), "Привет"),
+        ("a.htm", '<meta charset="gb2312"><p>朱镕基'.encode("gbk"), "朱镕基"),
+        ("a.htm", '<meta charset="iso-8859-1"><p>cœur'.encode("cp1252"), "cœur"),
+        ("a.htm", '<meta charset="gb2312"><p>咳嗽和发热', "咳嗽和发热"),
+        ("a.htm", "<p>患者出现发热和咳嗽的症状".encode("gbk"), "患者出现发热和咳嗽的症状"),
+        ("a.md", "[text](https://example.org/x)".encode("utf-16"), "[text]"),
+        ("README", "plain", "plain"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_file_gives_what_a_reader_sees(name, content, expected):
+    found = read({name: content})
+    assert (found.ids, " ".join(found.texts[0].split()).replace("ﬁ", "fi")) == ([name], expected)
+
+
+def test_pdfs_may_be_read_by_many_visitors_at_once():
+    with ThreadPoolExecutor(8) as pool:
+        texts = pool.map(lambda number: read({"a.pdf": pdf(f"page {number}")}).texts[0], range(100))
+    assert list(texts) == [f"page {number}" for number in range(100)]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("locked.pdf", pdf("secret", locked=True), "password"),
+        ("cut.pdf", b"%PDF-1.4 cut", "damaged"),
+        ("cut.docx", docx("a")[:100], "damaged"),
+        ("cut.zip", zipped({"a.txt": "a"})[:20], "damaged"),
+        ("old.doc", b"\xd0\xcf\x11\xe0 old", "save it as DOCX"),
+        ("photo.png", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "not a text file"),
+        ("bad.jsonl", '{"text": "a"}\n{"text": ', "line 2"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_an_unreadable_file_is_named_and_skipped(name, content, cause):
+    found = read({name: content, "good.txt": "words"})
+    assert found.ids == ["good.txt"]
+    assert name in found.notes[0] and cause in found.notes[0]
+    with pytest.raises(InputError, match=cause):
+        read({name: content})
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.jsonl", '{"_id": "007", "title": "T", "text": "x y", "url": "u"}\r\n\r\n{"_id": 7, "text": "z w"}'),
+        ("a.json", '[\n {"id": "007", "words": ["T", "x y"], "stars": 5},\n {"id": 7, "words": "z w"}]'),
+        ("a.csv", "Title;ID;Text;Author\nT;007;x y;me\n;7;z w;you\n"),
+        ("a.csv", 'number,review,stars\n007,"T\nx y",5\n7,z w,4\n'),
+        ("a.tsv", "007\tT x y\n7\tz w\n"),
+    ],
+)
+def test_rows_are_documents_with_their_ids_as_written(name, content):
+    found = read({name: content})
+    assert (found.ids, [text.split() for text in found.texts]) == (["007", "7"], [["T", "x", "y"], ["z", "w"]])
+
+
+def test_columns_may_be_named():
+    table = {"a.csv": "who,said,text\nann,hello there,x\nbob,good day,y\n"}
+    found = read(table, columns=Columns("who", ("said",)))
+    assert (found.ids, found.texts) == (["ann", "bob"], ["hello there", "good day"])
+    with pytest.raises(InputError, match="no column “when”"):
+        read(table, columns=Columns("when"))
+
+
+def test_repeated_ids_are_told_apart():
+    found = read({"a.zip": zipped({"x": "1", "x (2)": "2"}), "b.zip": zipped({"x": "3"})})
+    assert (found.ids, found.texts) == (["x", "x (2)", "x (3)"], ["1", "2", "3"])
+
+
+@pytest.mark.parametrize("limit", ["unpacked_bytes", "files", "documents", "characters"])
+def test_limits_hold_for_all_files_together(limit):
+    files = {"a.zip": zipped({"a.txt": "a", "b.txt": "b"}), "b.zip": zipped({"c.txt": "c"})}
+    assert len(read(files, Limits(**{limit: 3})).ids) == 3
+    with pytest.raises(LimitError, match=limit.upper()):
+        read(files, Limits(**{limit: 2}))
+
+
+@pytest.mark.parametrize(
+    "content", ["1 0 007 2\n1 0 7 0\n", "query-id\tcorpus-id\tscore\n1\t007\t2\n1\t7\t0\n", "1,007,2\n1,7,0\n"]
+)
+def test_judgements(content):
+    assert read_judgements(Source("qrels.txt", content.encode()), Limits()) == {"1": {"007": 2, "7": 0}}
