@@ -14,7 +14,7 @@ import numpy as np
 
 from svdlab.core.arrays import Array, Matrix
 from svdlab.core.engine import svd
-from svdlab.core.parallel import WORKERS, in_parallel
+from svdlab.core.parallel import WORKERS, in_parallel, single_threaded_blas
 from svdlab.core.recommender.ratings import Ratings, pattern, row_counts, unit_rows, with_values
 from svdlab.progress import Progress, silent, stage
 
@@ -26,7 +26,7 @@ FIRST_NOISE, HELD_SWEEPS, LEAST_SPREAD = 0.3, 6, 0.06
 FIRST_BIAS_SPREAD, LEAST_VARIANCE = 0.15, 1e-3
 
 # Rows are updated in blocks: short enough to stay in the cache, and with enough ratings to be worth a thread.
-BLOCK_ROWS, THREAD_RATINGS = 8192, 100_000
+BLOCK_ROWS, THREAD_RATINGS = 8192, 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,12 +57,13 @@ class LatentFactors:
         users = _Side(by_user, pattern(matrix) @ profiles, factors, rng)
         items = _Side(by_user.T.tocsr(), item_profiles, factors, rng)
         noise = FIRST_NOISE
-        for sweep in range(1, SWEEPS + 1):
-            error = users.update(items, noise)
-            items.update(users, noise, measure=False)
-            if sweep >= HELD_SWEEPS:
-                noise = max(error / matrix.nnz, LEAST_VARIANCE)
-            progress(0.2 + 0.8 * sweep / SWEEPS, 1)
+        with single_threaded_blas():
+            for sweep in range(1, SWEEPS + 1):
+                error = users.update(items, noise)
+                items.update(users, noise, measure=False)
+                if sweep >= HELD_SWEEPS:
+                    noise = max(error / matrix.nnz, LEAST_VARIANCE)
+                progress(0.2 + 0.8 * sweep / SWEEPS, 1)
         unknown = items.prior @ _features(
             items.counts.min(keepdims=True), np.zeros_like(item_profiles[:1]), items.centre
         )
@@ -107,7 +108,8 @@ class _Side:
         self.prior = np.zeros((factors + 1, len(self.features)), np.float32)
         self.least_spread = np.array([LEAST_SPREAD] * factors + [LEAST_VARIANCE], np.float32)
         self.spread = np.array([LEAST_SPREAD] * factors + [FIRST_BIAS_SPREAD], np.float32)
-        threads = WORKERS if standard.nnz >= THREAD_RATINGS else 1
+        self.is_large = standard.nnz >= THREAD_RATINGS
+        threads = WORKERS if self.is_large else 1
         shares = np.searchsorted(standard.indptr, np.arange(threads) * (standard.nnz // threads))
         cuts = np.unique([*shares, *range(0, size, BLOCK_ROWS), size])
         self.blocks = [(rows, standard[rows], pattern(standard[rows])) for rows in (slice(*c) for c in pairwise(cuts))]
@@ -130,7 +132,7 @@ class _Side:
             misfit = np.einsum("jkn,kn->jn", gram, means) - 2 * target
             return float(np.sum(means * misfit + variances * diagonal, dtype=float))
 
-        error = sum(in_parallel(improve, self.blocks))
+        error = sum(in_parallel(improve, self.blocks) if self.is_large else map(improve, self.blocks))
         self.prior = self.means @ self.features.T @ self.inverse
         self.expected = self.prior @ self.features
         self.spread = np.maximum(((self.means - self.expected) ** 2 + self.variances).mean(axis=1), self.least_spread)

@@ -1,12 +1,15 @@
 """All the methods by name, and the default one."""
 
+import operator
 from dataclasses import dataclass
-from typing import Literal
+from functools import partial
+from typing import Any, Literal
 
 from svdlab.core.arrays import Array, Matrix
+from svdlab.core.parallel import in_parallel
 from svdlab.core.ranks import RankRule
 from svdlab.core.recommender.baselines import Biases, Popularity
-from svdlab.core.recommender.factors import FACTORS, LatentFactors
+from svdlab.core.recommender.factors import FACTORS, THREAD_RATINGS, LatentFactors
 from svdlab.core.recommender.interface import Estimates, Recommender
 from svdlab.core.recommender.neighbours import ItemBased, Similarity, SvdSpace
 from svdlab.core.recommender.ranker import RANK, SvdRanker
@@ -62,10 +65,10 @@ class Method:
             raise InputError(f"The method {self.name} needs ratings, and this list has none: use latent or popularity.")
         match self.name:
             case "latent":
-                ranker = SvdRanker.fit(ratings, int(self.rank.value) if self.rank else RANK, stage(progress, 0, 0.4))
+                rank = int(self.rank.value) if self.rank else RANK
                 if ratings.are_counts:
-                    return ranker
-                return Latent(ranker, LatentFactors.fit(ratings, self.factors, stage(progress, 0.4, 1)))
+                    return SvdRanker.fit(ratings, rank, progress)
+                return Latent.fit(ratings, rank, self.factors, progress)
             case "item-based":
                 return ItemBased(ratings, self.similarity, Biases.fit(ratings))
             case "svd-space":
@@ -82,6 +85,15 @@ class Latent:
 
     ranker: SvdRanker
     factors: LatentFactors
+
+    @classmethod
+    def fit(cls, ratings: Ratings, rank: int, factors: int, progress: Progress = silent) -> "Latent":
+        if ratings.matrix.nnz < THREAD_RATINGS:  # too few for either to use several cores, so each takes one
+            fits = [partial(SvdRanker.fit, ratings, rank), partial(LatentFactors.fit, ratings, factors)]
+            parts: list[Any] = in_parallel(operator.call, fits, progress)
+            return cls(*parts)
+        ranker = SvdRanker.fit(ratings, rank, stage(progress, 0, 0.4))
+        return cls(ranker, LatentFactors.fit(ratings, factors, stage(progress, 0.4, 1)))
 
     def estimate(self, histories: Matrix, progress: Progress = silent) -> Estimates:
         return Estimates(self.ranker.estimate(histories).scores, self.factors.predictor(histories))
