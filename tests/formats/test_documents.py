@@ -94,6 +94,11 @@ def test_repeated_ids_are_told_apart():
     assert (found.ids, found.texts) == (["x", "x (2)", "x (3)"], ["1", "2", "3"])
 
 
+def test_a_chinese_character_counts_as_three():
+    with pytest.raises(LimitError, match="has 6 characters"):
+        read({"a.txt": "咳嗽"}, Limits(characters=5))
+
+
 @pytest.mark.parametrize("limit", ["unpacked_bytes", "files", "documents", "characters"])
 def test_limits_hold_for_all_files_together(limit):
     files = {"a.zip": zipped({"a.txt": "a", "b.txt": "b"}), "b.zip": zipped({"c.txt": "c"})}

@@ -52,7 +52,9 @@ def read_documents(sources: Sequence[Source], reading: Reading, limits: Limits, 
         notes += [f"{file.name}: {note}" for note in found.notes]
         subject = "The collection" if prefix else file.name
         limits.check("documents", len(ids), subject)
-        limits.check("characters", characters := characters + sum(map(len, found.texts)), subject)
+        # A Chinese character makes two terms, and takes several times a letter's memory.
+        characters += sum(len(text if text.isascii() else text.encode(errors="replace")) for text in found.texts)
+        limits.check("characters", characters, f"{subject}, with a character counted as its bytes in UTF-8,")
     if not ids:
         raise InputError(faults[0] if faults else "There are no documents there: choose files that hold text.")
     if repeated := [name for name, count in Counter(ids).items() if count > 1]:

@@ -86,10 +86,10 @@ def _hits(collection: Collection, scorer: Scorer, query: Query, scores: Array, m
     vocabulary, hits = collection.vocabulary, []
     columns = best(scores, most)
     sharing = np.isin(columns, collection.postings.entries(query.rows)[1])
-    related = scorer.related_rows(query, columns[~sharing], RELATED_WORDS)
+    related = scorer.related_rows(query, columns[~sharing], 3 * RELATED_WORDS)
     asked = vocabulary.words_of(query.rows)
     for column, shares in zip(columns.tolist(), sharing.tolist(), strict=True):
-        rows = query.rows if shares else next(related)
+        rows = query.rows if shares else _telling(collection, next(related))
         if collection.is_matrix:
             shown = _listed_terms(collection, column, rows)
         else:
@@ -97,6 +97,12 @@ def _hits(collection: Collection, scorer: Scorer, query: Query, scores: Array, m
         words = () if shares else tuple(vocabulary.spellings[row] for row in rows)
         hits.append(Hit(column, *collection.place(column), float(scores[column]), shown, shares, words))
     return tuple(hits)
+
+
+def _telling(collection: Collection, rows: Array) -> Array:
+    """The first few related terms. Numbers explain little, so they come last."""
+    is_number = [collection.vocabulary.spellings[row][:1].isdigit() for row in rows]
+    return rows[np.argsort(is_number, kind="stable")[:RELATED_WORDS]]
 
 
 def _listed_terms(collection: Collection, column: int, marked: Array) -> Snippet:
