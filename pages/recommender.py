@@ -25,7 +25,7 @@ layout.tabs(
 )
 quality.explorer(model, space)
 with layout.downloads():
-    suffix = layout.table_suffix()
+    suffix = layout.table_suffix((len(model.data.users) * wanted.n, 5))
     everyones = deferred(serving.lists_file, model, wanted.n, wanted.by_rating, suffix)
     layout.download("Everyone's lists", f"{source.stem}-top-{wanted.n}{suffix}", everyones)
     meaning = "Opens here and in svdlab recommend. It holds the ratings too, so share it as you would those."

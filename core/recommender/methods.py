@@ -1,6 +1,5 @@
 """All the methods by name, and the default one."""
 
-import operator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal
@@ -89,9 +88,8 @@ class Latent:
     @classmethod
     def fit(cls, ratings: Ratings, rank: int, factors: int, progress: Progress = silent) -> "Latent":
         if ratings.matrix.nnz < THREAD_RATINGS:  # too few for either to use several cores, so each takes one
-            fits = [partial(SvdRanker.fit, ratings, rank), partial(LatentFactors.fit, ratings, factors)]
-            parts: list[Any] = in_parallel(operator.call, fits, progress)
-            return cls(*parts)
+            fits: list[Any] = [partial(SvdRanker.fit, ratings, rank), partial(LatentFactors.fit, ratings, factors)]
+            return cls(*in_parallel(lambda fit: fit(), fits, progress))
         ranker = SvdRanker.fit(ratings, rank, stage(progress, 0, 0.4))
         return cls(ranker, LatentFactors.fit(ratings, factors, stage(progress, 0.4, 1)))
 

@@ -92,6 +92,8 @@ def test_a_grid_of_items_by_users():
         ("Tea,Jam\n0,4\n5,0\n", {("0", "Jam", 4), ("1", "Tea", 5)}),
         ("user,item,rating\na,x,1\na,x,2\n,x,3\nb,x,\n", {("a", "x", 2)}),
         ("user,item,rating,date\na,x,1,02/01/2021\na,x,2,25/12/2020\n", {("a", "x", 1)}),
+        ("id,name,film,rating\n1,a,x,4\n2,a,y,3\n", {("a", "x", 4), ("a", "y", 3)}),
+        ("user,item,liked\na,x,True\na,y,False\n", {("a", "x", 1), ("a", "y", 0)}),
         ("user,item,rating,timestamp\na,x,1,20\na,x,2,3\n", {("a", "x", 1)}),
     ],
 )
@@ -109,6 +111,7 @@ def test_the_textbooks_grids(sample):
 
 def test_a_guess_is_said_and_can_be_overruled():
     assert "If it is a grid" in opened("1,1,5\n1,2,3\n2,1,4\n").notes[0]
+    assert "month first" in opened("user,item,rating,date\na,x,1,02/01/2021\n").notes[0]
     assert opened("1,1,5\n1,2,3\n2,1,4\n", layout="grid").ratings.matrix.nnz == 9
     assert triples(opened("a,b,c,d\n4,x,9,007\n", user="4", item="B", rating="a")) == {("007", "x", 4)}
 

@@ -163,7 +163,8 @@ def _list(table: Table, roles: dict[str, str | None]) -> Arrangement:
         roles = dict(zip(("user", "item", "rating"), order, strict=True))
     taken = [name for role, name in roles.items() if role != "title"]
     free = [name for name in table.frame.columns if name not in taken]
-    if table.how.header and free[:1] == [unnamed(0)]:  # the row numbers that pandas and R write
+    lacking = sum(not roles.get(role) for role in ("user", "item"))
+    if table.how.header and 0 < lacking < len(free) and _numbers_the_rows(table, free[0]):
         free.pop(0)
     user, item = (roles.get(role) or (free.pop(0) if free else None) for role in ("user", "item"))
     if not (user and item):
@@ -174,6 +175,10 @@ def _list(table: Table, roles: dict[str, str | None]) -> Arrangement:
     if "rating" not in roles and len(candidates) > 1:
         raise InputError(f"Any of {listed(candidates)} may hold the ratings in {table.name}: name one, or “none”.")
     return Arrangement("list", user, item, roles.get("rating", next(iter(candidates), None)), time)
+
+
+def _numbers_the_rows(table: Table, column: str) -> bool:
+    return column.lower() in (unnamed(0), "unnamed: 0", "id", "index", "row") and not _repeats(table, [column])
 
 
 def _misplaced_ratings(table: Table) -> tuple[str, ...] | None:

@@ -13,6 +13,7 @@ from svdlab.formats.tables.numbers import is_missing, is_number, read_number
 from svdlab.formats.tables.table import quoted
 
 GLANCE_ROWS = 2000
+THUMBS = {"true": 1.0, "yes": 1.0, "like": 1.0, "false": 0.0, "no": 0.0, "dislike": 0.0}
 
 
 def ids(table: Table, column: str) -> tuple[Array, "pd.Index[str]"]:
@@ -26,9 +27,11 @@ def ids(table: Table, column: str) -> tuple[Array, "pd.Index[str]"]:
 
 def numbers(table: Table, column: str) -> Array:
     """Gaps are NaN. Names a cell that is no number."""
-    if not isinstance(table.frame[column].dtype, pd.CategoricalDtype):
+    if table.frame[column].dtype.kind in "iuf" or column in table.faults:
         return table.numbers([column])[:, 0]
     codes, distinct = ids(table, column)
+    if set(words := distinct.str.lower()) <= THUMBS.keys():
+        return np.asarray(np.append([THUMBS[word] for word in words], np.nan)[codes])
     values = np.append(_values(table, distinct), np.nan)
     for code in np.flatnonzero(~np.isfinite(values[:-1])).tolist():
         if not is_missing(distinct[code]):
@@ -59,6 +62,13 @@ def times(table: Table, column: str) -> Array | None:
         return None
     seconds = (moments - moments.min()).total_seconds().to_numpy() + 1
     return np.asarray(np.append(np.nan_to_num(seconds), 0)[codes])
+
+
+def is_day_unclear(table: Table, column: str) -> bool:
+    """Whether every date, like 1/2/2020, could have its day first or its month first."""
+    if table.frame[column].dtype.kind in "iuf":
+        return False
+    return bool(ids(table, column)[1].str.match(r"((0?[1-9]|1[0-2])[-/]){2}").all())
 
 
 def dates(cells: "pd.Index[str]") -> pd.DatetimeIndex | None:

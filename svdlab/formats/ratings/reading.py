@@ -131,7 +131,11 @@ def _from_list(table: Table, found: Arrangement) -> _Entries:
     assert found.user and found.item
     values = cells.numbers(table, found.rating) if found.rating else np.ones(table.shape[0])
     times = cells.times(table, found.time) if found.time else None
-    notes = (f"{quoted(found.time)} cannot be read as times, and is left out.",) if found.time and times is None else ()
+    notes: tuple[str, ...] = ()
+    if found.time and times is None:
+        notes = (f"{quoted(found.time)} cannot be read as times, and is left out.",)
+    elif found.time and cells.is_day_unclear(table, found.time):
+        notes = (f"Dates in {quoted(found.time)} are read with the month first: if wrongly, write them as 2024-01-31.",)
     return _Entries(*cells.ids(table, found.user), *cells.ids(table, found.item), values, times, notes)
 
 
