@@ -14,6 +14,7 @@ from svdlab.jobs.search.indexing import with_method
 from svdlab.jobs.search.snippets import Snippet, snippet
 
 RELATED_WORDS, LISTED_TERMS = 4, 20
+HIT_COLUMNS = ["rank", "id", "passage", "score", "snippet", "related words"]
 
 
 @dataclass(frozen=True)
@@ -74,12 +75,11 @@ def hits_file(collection: Collection, scorer: Scorer, query: Query, most: int, s
 
     from svdlab.formats.tables import write_table
 
-    columns = ["rank", "id", "passage", "score", "snippet", "related words"]
     rows = [
         (rank, hit.id, hit.passage or 1, hit.score, str(hit.snippet), ", ".join(hit.related_words))
         for rank, hit in enumerate(search(collection, scorer, query, most), 1)
     ]
-    return write_table(pd.DataFrame(rows, columns=columns), suffix)
+    return write_table(pd.DataFrame(rows, columns=HIT_COLUMNS), suffix)
 
 
 def _hits(collection: Collection, scorer: Scorer, query: Query, scores: Array, most: int) -> tuple[Hit, ...]:

@@ -61,7 +61,7 @@ def explorer(index: Index, scorer: Scorer) -> None:
 
 
 def downloads(index: Index, scorer: Scorer, query: Query, stem: str) -> None:
-    suffix = layout.table_suffix()
+    suffix = layout.table_suffix((EXPORTED_HITS, len(asking.HIT_COLUMNS)))
     file = deferred(asking.hits_file, index.collection, scorer, query, EXPORTED_HITS, suffix)
     layout.download("Hits", f"{stem}-hits{suffix}", file, help=f"The first {EXPORTED_HITS}, with scores and snippets.")
     file = deferred(write_index, indexing.with_method(index, scorer.method, scorer.rank))
