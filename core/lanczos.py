@@ -18,6 +18,9 @@ Allowance = Callable[[Array], Array]
 # Share of the allowance that the estimated error may use: the estimate is low where convergence is slow.
 SAFETY = 0.4
 
+# How many times its likely share a value must have grown by, to be sure that it would have shown.
+SURFACED = 20
+
 # The rank from which each block width is the fastest.
 DENSE_WIDTHS = {1: 1, 4: 2, 8: 8, 16: 16, 24: 64, 32: 160}
 SPARSE_WIDTHS = {1: 1, 4: 2, 8: 24, 16: 48, 32: 160}
@@ -59,7 +62,7 @@ def _iterate(
     rows[:start] = known
     basis, projected = rows[start:], np.zeros((capacity, capacity))
     block = _orthonormal(rng.standard_normal((min(width, capacity), side), dtype), known, rng)
-    watch, size, steps = _Convergence(allowance, np.finfo(dtype).eps, width), 0, 0
+    watch, size, steps = _Convergence(k, width, gram, allowance), 0, 0
     due, expected = 2.0 * k, (2.5 * k + 6 * width) / width
 
     def ritz_pairs(count: int) -> tuple[Array, Array]:
@@ -75,7 +78,7 @@ def _iterate(
         if start + size == side:
             break
         if steps * width >= due:
-            if watch.settled(_roots(np.linalg.eigvalsh(projected[:size, :size])[: -k - 1 : -1]), steps):
+            if watch.settled(_roots(np.linalg.eigvalsh(projected[:size, :size])[::-1]), steps):
                 break
             due = (steps + watch.steps_to_skip()) * width
         block -= overlap @ basis[:size]
@@ -95,29 +98,42 @@ def _roots(eigenvalues: Array) -> Array:
 class _Convergence:
     """Estimates the error that is left, in allowances, from how fast the Ritz values still rise."""
 
-    def __init__(self, allowance: Allowance, eps: float, width: int) -> None:
-        self.allowance, self.eps, self.width = allowance, eps, width
+    def __init__(self, k: int, width: int, gram: GramOperator, allowance: Allowance) -> None:
+        self.k, self.width, self.side, self.eps = k, width, gram.side, np.finfo(gram.dtype).eps
+        self.allowance = allowance
         self.values: Array | None = None
         self.step, self.pace, self.left, self.decay = 0, np.inf, np.inf, 0.0
 
-    def settled(self, values: Array, step: int) -> bool:
+    def settled(self, ritz_values: Array, step: int) -> bool:
+        values = ritz_values[: self.k]
+        rounding = 4 * self.eps * values[0] ** 2 / np.maximum(values, np.sqrt(self.eps) * values[0] or 1.0)
+        allowed = np.maximum(self.allowance(values), rounding) + np.finfo(float).tiny
         if self.values is not None:
-            rounding = 4 * self.eps * values[0] ** 2 / np.maximum(values, np.sqrt(self.eps) * values[0] or 1.0)
-            allowed = np.maximum(self.allowance(values), rounding) + np.finfo(float).tiny
             steps = step - self.step
             pace = float(np.max(np.abs(values - self.values) / allowed)) / steps
-            self.decay = min((pace / self.pace) ** (1 / steps), 1 - 2 / (step + 2))
-            # The rises to come form a geometric series. But a block can rest for a while below a value that it
-            # has yet to find: the longer, the narrower the block and the flatter the spectrum.
-            flat = values[len(values) // 2] - values[-1] < 3 * allowed[-1]
-            patience = (4 if flat else 1) + 32 / self.width**1.5
+            self.decay = min((pace / self.pace) ** (1 / steps) if self.pace else 1, 1 - 2 / (step + 2))
+            # The rises to come form a geometric series, which for a narrow block is ragged.
+            patience = 1 + 32 / self.width**1.5
             self.pace, self.left = pace, pace * max(1.0, patience * self.decay / (1 - self.decay))
         self.values, self.step = values, step
-        return self.left <= SAFETY
+        return self.left <= SAFETY and step >= self._steps_to_surface(ritz_values, allowed[-1])
+
+    def _steps_to_surface(self, ritz_values: Array, allowed: float) -> float:
+        """Ritz values can rest on a crowd of values while one just above it has yet to show.
+
+        It starts with a share of about √(width/side), and outgrows those that the block has no room for as a
+        Chebyshev polynomial does. Above a repeated value it shows only once those others are all but gone.
+        """
+        hidden, near = ritz_values[self.k - 1] + allowed, ritz_values[max(self.k - 2, 0) : self.k + 1]
+        repeated = near[-1] > allowed and np.any(-np.diff(near) < allowed / 20)
+        crowd = ritz_values[min(self.k + self.width, len(ritz_values)) - 1]
+        growth = np.arccosh(2 * np.clip(hidden / (crowd or hidden / 1e3), 1.005, 1e3) ** 2 - 1)
+        steps = self.k / self.width + 1 + np.log(SURFACED * np.sqrt(self.side / self.width)) / growth
+        return float(steps + repeated * min(np.log(SURFACED**2) / growth, 4))
 
     def steps_to_skip(self) -> int:
         """Looking costs an eigendecomposition, so look again a third of the way to the expected end."""
-        if not 0 < self.decay < 1:
+        if not 0 < self.decay < 1 or self.left <= SAFETY:
             return 1
         return int(np.clip(np.log(SAFETY / self.left) / np.log(self.decay) / 3, 1, 1 + self.step / 4))
 

@@ -45,7 +45,7 @@ layout.tabs(
 )
 view.spectrum(modes, count)
 with layout.downloads():
-    suffix = layout.table_suffix()
+    suffix = layout.table_suffix(table.shape)
     layout.download(
         "Table with clusters", f"{source.stem}-clusters{suffix}", deferred(job.clusters_file, clusters, suffix)
     )

@@ -1,6 +1,7 @@
 import streamlit as st
 
 from svdlab.ui import shell, text
+from svdlab.ui.catalogue import JOBS
 
 shell.enter()
 
@@ -9,7 +10,7 @@ st.markdown(
     "matters. Each page opens on a sample, takes your own file, and shows the textbook's method beside a better one."
 )
 with st.container(horizontal=True):
-    for entry in shell.built_jobs():
+    for entry in JOBS:
         with st.container(border=True, width=290, height="stretch"):
             st.page_link(shell.page_of(entry), label=f"**{text.literal(entry.title)}**")
             st.caption(entry.purpose)

@@ -3,6 +3,7 @@ import streamlit as st
 from svdlab.core.pca.diagnostics import rank_above_chance
 from svdlab.formats.tables import FORMATS
 from svdlab.jobs import pca as job
+from svdlab.jobs.observations import label_column
 from svdlab.samples.tables import MEASURED
 from svdlab.ui import layout, settings, shell
 from svdlab.ui.explorer import rank_explorer
@@ -24,7 +25,7 @@ chance = run("Comparing with chance", job.chance, analysis)
 spectrum, suggested = analysis.model.spectrum, rank_above_chance(analysis.model, chance)
 with main_settings:
     rule = settings.rank_rule(len(spectrum.values), max(suggested, 2), ("fixed", "energy"))
-    colour = pick_column("Colour by", table, next(iter(table.text_columns), None), "colour")
+    colour = pick_column("Colour by", table, label_column(table) or next(iter(table.text_columns), None), "colour")
 with st.sidebar.expander("Project new rows"):
     further = pick_extra("A second table", "It needs the columns in use, by the same names.", "new")
 rank, new = rule.rank(spectrum) or len(spectrum.values), None

@@ -25,6 +25,7 @@ LANDMARKS, LANDMARK_SAMPLE, TIES = 1000, 20_000, 5
 # A point whose neighbourhood is this many times as wide as its neighbours' would take a cluster for itself.
 OUTLYING = 5
 
+LINE_NODES = 100
 BAND = 50_000
 
 
@@ -45,12 +46,13 @@ class Graph:
 def default_graph(points: Array, *, progress: Progress = silent) -> Graph:
     """Of near neighbours, with duplicates merged; of landmarks, if that would be too large."""
     sample = points[sample_rows(len(points), LANDMARK_SAMPLE)]
+    if points.shape[1] == 1:
+        return _line_graph(points, sample, progress)
     distinct = np.unique(sample, axis=0)
     if len(distinct) > MOST_NODES:
         return _landmark_graph(points, distinct, progress)
     nodes = _without_outliers(distinct)
-    nearest = _nearest(nodes, points, 1, progress)[1]
-    return Graph("neighbours", nodes, _neighbour_affinity(nodes), _rows(np.ones(nearest.shape), nearest, len(nodes)))
+    return Graph("neighbours", nodes, _neighbour_affinity(nodes), _tied_to_nearest(nodes, points, progress))
 
 
 def textbook_graph(points: Array, sigma: float) -> Graph:
@@ -84,6 +86,19 @@ def _without_outliers(nodes: Array) -> Array:
     spacing = distances[:, 3]  # so that five points together count as a group
     inliers: Array = nodes[spacing <= OUTLYING * np.median(spacing[neighbours], axis=1)]
     return inliers
+
+
+def _line_graph(points: Array, sample: Array, progress: Progress) -> Graph:
+    """On a line, any chance gap parts near neighbours. Quantiles keep the density and even out the gaps."""
+    count = min(len(sample), LINE_NODES)
+    nodes = np.unique(np.quantile(sample, (np.arange(count) + 0.5) / count, method="inverted_cdf"))[:, None]
+    nodes = nodes if len(nodes) > 1 else np.unique(sample)[:, None]
+    return Graph("neighbours", nodes, _neighbour_affinity(nodes), _tied_to_nearest(nodes, points, progress))
+
+
+def _tied_to_nearest(nodes: Array, points: Array, progress: Progress) -> Matrix:
+    nearest = _nearest(nodes, points, 1, progress)[1]
+    return _rows(np.ones(nearest.shape), nearest, len(nodes))
 
 
 def _landmark_graph(points: Array, sample: Array, progress: Progress) -> Graph:

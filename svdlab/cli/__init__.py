@@ -1,11 +1,10 @@
 """The `svdlab` command. Each command imports its job when it runs, so that the others cost it nothing."""
 
-import importlib
-import pkgutil
 import sys
 
 import typer
 
+from svdlab.cli import background, cluster, compress, decompose, denoise, pca, recommend, search, serve
 from svdlab.errors import InputError
 
 app = typer.Typer(
@@ -14,9 +13,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in pkgutil.iter_modules(__path__):
-    if commands := getattr(importlib.import_module(f"{__name__}.{module.name}"), "commands", None):
-        app.add_typer(commands)
+for module in serve, compress, denoise, decompose, pca, cluster, recommend, search, background:
+    app.add_typer(module.commands)
 
 
 def main() -> None:

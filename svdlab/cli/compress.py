@@ -49,7 +49,8 @@ def _to_rank(image: Path, output: Path, rank: int | None, energy: float | None, 
         result = job.compress(open_picture(source), rule, colour, progress=progress)
         size = draft.write_bytes(result.file(output.suffix))
     report(
-        f"{output}: rank {result.rank}, {result.psnr:.1f} dB, {size:,} bytes against {source.size:,}",
+        f"{output}: {size:,} bytes against {source.size:,}. Rank {result.rank} keeps {result.energy:.3%} of the energy"
+        + (f", and gives {result.psnr:.1f} dB before saving." if result.mse else "."),
         {"rank": result.rank, "energy": result.energy, "mse": result.mse, "bytes": size},
         as_json,
         result.notes,

@@ -33,7 +33,9 @@ def showing_progress(label: str) -> Iterator[Progress]:
 def report(summary: str, facts: Mapping[str, object], as_json: bool, notes: Iterable[str] = ()) -> None:
     for note in notes:
         print(f"Note: {note}", file=sys.stderr)
-    print(json.dumps(facts, ensure_ascii=False, default=lambda array: array.tolist()) if as_json else summary)
+    text = json.dumps(facts, default=lambda array: array.tolist()) if as_json else summary
+    encoding = sys.stdout.encoding or "utf-8"  # a pipe on Windows may lack the user's own letters
+    print(text.encode(encoding, "backslashreplace").decode(encoding))
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 import pillow_heif
-from PIL import Image, ImageCms, ImageOps
+from PIL import Image, ImageCms, ImageOps, TiffImagePlugin
 
 from svdlab.core.arrays import Array
 from svdlab.errors import InputError
@@ -62,9 +62,11 @@ def read_image(source: Source, limits: Limits = COMMAND_LIMITS) -> Picture:
         several = getattr(image, "is_animated", False) and image.format != "MPO"
         image.load()
         ImageOps.exif_transpose(image, in_place=True)
+        image, scaled = _shallow(image) if image.mode.startswith(("I", "F")) else (image, "")
         colours, alpha = _split_alpha(image)
         pixels = np.atleast_3d(np.asarray(_in_srgb(colours, image.info.get("icc_profile"))))
-    return Picture(pixels, alpha, (f"{source.name} holds several frames: this is the first.",) if several else ())
+    notes = f"{source.name} holds several frames: this is the first." if several else "", scaled
+    return Picture(pixels, alpha, tuple(filter(None, notes)))
 
 
 def encode_image(picture: Picture, suffix: str, **options: Any) -> bytes:
@@ -72,12 +74,16 @@ def encode_image(picture: Picture, suffix: str, **options: Any) -> bytes:
     if suffix.lower() not in WRITABLE:
         raise InputError(f"svdlab cannot write a picture as '{suffix}': end the name in {', '.join(WRITABLE)}.")
     kind, defaults = WRITABLE[suffix.lower()]
-    if max(picture.width, picture.height) > LONGEST_SIDE.get(kind, np.inf):
+    if not can_hold(picture, suffix):
         raise InputError(f"{kind} holds at most {LONGEST_SIDE[kind]} pixels a side: choose PNG.")
     image = _image(picture.with_alpha())
     if picture.alpha is not None and kind in ("JPEG", "BMP"):
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA")).convert("RGB")
     return _saved(image, kind, **defaults | options)
+
+
+def can_hold(picture: Picture, suffix: str) -> bool:
+    return max(picture.width, picture.height) <= LONGEST_SIDE.get(WRITABLE[suffix.lower()][0], np.inf)
 
 
 def preview_png(pixels: Array) -> bytes:
@@ -110,10 +116,6 @@ def _saved(image: Image.Image, kind: str, **options: Any) -> bytes:
 
 def _split_alpha(image: Image.Image) -> tuple[Image.Image, Array | None]:
     """The colours as L, RGB, CMYK or LAB, and the transparency if there is any."""
-    if image.mode.startswith(("I", "F")):
-        values = np.asarray(image)
-        hidden = values == image.info.get("transparency", np.nan)
-        return Image.fromarray(_eight_bit(values)), np.where(hidden, 0, 255).astype(np.uint8) if hidden.any() else None
     plain = "L" if image.mode in ("1", "L", "LA", "La") else image.mode if image.mode in ("CMYK", "LAB") else "RGB"
     if not image.has_transparency_data:
         return image if image.mode == plain else image.convert(plain), None
@@ -122,15 +124,26 @@ def _split_alpha(image: Image.Image) -> tuple[Image.Image, Array | None]:
     return image.convert(plain), alpha if alpha.min() < 255 else None
 
 
-def _eight_bit(values: Array) -> Array:
-    """Pillow's own conversion clips deep grey to white. Floats and 32-bit integers have no fixed white point."""
-    if not np.isfinite(values).all():
+def _shallow(image: Image.Image) -> tuple[Image.Image, str]:
+    """Deep grey in 8 bits, which Pillow's own conversion would clip to white; and a note on an unusual scale."""
+    values = np.asarray(image)
+    low, high = float(values.min()), float(values.max())
+    if not np.isfinite(high - low):
         raise ValueError("NaN or infinity")
-    black = min(float(values.min()), 0)
-    whites = (65535,) if values.dtype.itemsize == 2 else (1, 255, 65535)
-    white = next((white for white in whites if values.max() <= white), float(values.max()))
-    scaled: Array = np.rint((values.astype(np.float32) - black) * (255 / (white - black))).astype(np.uint8)
-    return scaled
+    # Cameras store 8, 10 or 12 bits in 16, and floats overshoot their white a little after any filter.
+    whites = (255, 1023, 4095, 65535) if values.dtype.itemsize == 2 else (1, 255, 65535)
+    slack, least = (1, 0) if values.dtype.kind != "f" else (1.25, 0.1)
+    white = next((white for white in whites if least * white <= high <= slack * white), high or 1)
+    black = low if low < -0.25 * white else 0
+    grey = np.rint((values.astype(np.float32) - black) * (255 / (white - black))).clip(0, 255).astype(np.uint8)
+    if getattr(image, "tag_v2", {}).get(TiffImagePlugin.PHOTOMETRIC_INTERPRETATION) == 0:  # zero is white
+        grey = 255 - grey
+    hidden = values == image.info.get("transparency", np.nan)
+    shallow = Image.fromarray(np.dstack([grey, np.uint8(255) * ~hidden]) if hidden.any() else grey)
+    return shallow, "" if (black, white) == (
+        0,
+        65535,
+    ) else f"The picture's levels from {black:g} to {white:g} became 0 to 255."
 
 
 def _in_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:

@@ -25,7 +25,7 @@ class Limits:
     sparse_side: int = _limit("rows or columns", app=1_000_000, command=50_000_000)
     ratings: int = _limit("ratings", app=2_000_000, command=100_000_000)
     documents: int = _limit("documents", app=50_000, command=2_000_000)
-    characters: int = _limit("characters of text", app=50_000_000, command=2_000_000_000)
+    text_bytes: int = _limit("bytes of text", app=50_000_000, command=2_000_000_000)
     frame_pixels: int = _limit("pixels a frame", app=13_000_000, command=52_000_000)
     frames: int = _limit("frames", app=20_000, command=1_000_000)
     cache_bytes: int = _limit("bytes of results kept", app=700 * MB, command=0)

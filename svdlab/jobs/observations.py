@@ -12,27 +12,32 @@ from svdlab.core.arrays import Array
 from svdlab.core.pca.summary import Summary
 from svdlab.errors import InputError
 from svdlab.formats.tables import Table
+from svdlab.formats.tables.columns import as_text
 from svdlab.formats.tables.table import listed, quoted
 from svdlab.progress import Progress, silent
 
-ID_NAME = re.compile(r"(?i:(.*[\W_])?id|index|no\.?|nr\.?|row|#|unnamed: 0|序号|编号)|.*[a-z]I[dD]")
+ID_NAME = re.compile(r"(?i:(.*[\W_])?id|编号)|.*[a-z]I[dD]")
+COUNTER_NAME = re.compile(r"(?i)index|no\.?|nr\.?|row|#|unnamed: 0|序号")
 LABEL_NAME = re.compile(r"(?i)label|class|target|cluster|group|species")
 
 
 @dataclass(frozen=True, eq=False)
 class Observations:
-    """`values` holds these `rows` (positions) and `columns` of the table, all finite."""
+    """`values` holds these `rows` (positions) and `columns` of the table, all finite. `labels` describe the rows."""
 
     table: Table
     columns: tuple[str, ...]
     rows: Array
     values: Array
     notes: tuple[str, ...]
+    labels: tuple[str, ...]
 
     def names(self, chosen: Array) -> list[str]:
         """Of some of the rows in use: their own names, or their numbers."""
         if self.table.how.row_names:
             return [str(name) for name in self.table.frame.index[self.rows[chosen]]]
+        if ids := next(filter(ID_NAME.fullmatch, self.labels), None):
+            return [as_text(cell) for cell in self.column(ids, chosen)]
         return [f"row {row + 1}" for row in self.rows[chosen]]
 
     def column(self, name: str, chosen: Array | slice = slice(None)) -> "pd.Series[Any]":
@@ -45,26 +50,31 @@ class Observations:
         return results.set_axis(self.rows).reindex(range(len(frame))).set_axis(frame.index)
 
 
-def row_numbers(frame: pd.DataFrame) -> list[str]:
-    """Columns of whole numbers that count the rows, or that are all different and named as an id."""
-    found = []
-    for name in frame.columns[[kind.kind in "iu" for kind in frame.dtypes]]:
-        values = frame[name].to_numpy()
-        counts = len(values) >= 5 and values[0] in (0, 1) and np.all(np.diff(values) == 1)
-        if counts or (ID_NAME.fullmatch(name) and frame[name].is_unique):
-            found.append(name)
+def not_measured(frame: pd.DataFrame) -> dict[str, str]:
+    """The columns of whole numbers that count, identify or classify the rows, each with that reason."""
+    found = {}
+    for name, kind in frame.dtypes.items():
+        named = ID_NAME.fullmatch(name := str(name)) or LABEL_NAME.fullmatch(name)
+        if kind.kind not in ("iuf" if named else "iu") or ((column := frame[name].dropna()) % 1).any():
+            continue
+        counts = len(column) >= 5 and column.iloc[0] in (0, 1) and np.all(np.diff(column) == 1)
+        if counts or (COUNTER_NAME.fullmatch(name) and column.is_unique):
+            found[name] = "row numbers"
+        elif named and (ID_NAME.fullmatch(name) or column.nunique() <= len(column) / 2):
+            found[name] = "ids" if ID_NAME.fullmatch(name) else "groups"
     return found
 
 
 def label_column(table: Table) -> str | None:
     """A column whose name says that it holds the true groups."""
-    return next(filter(LABEL_NAME.fullmatch, table.frame.columns), None)
+    others = set(usual_columns(table))
+    return next((name for name in table.frame.columns if LABEL_NAME.fullmatch(name) and name not in others), None)
 
 
 def usual_columns(table: Table) -> tuple[str, ...]:
-    """The columns of numbers, but for row numbers."""
-    left_out = set(row_numbers(table.frame))
-    return tuple(column for column in table.numeric_columns if column not in left_out)
+    """The columns that hold measurements."""
+    others = not_measured(table.frame)
+    return tuple(column for column in table.numeric_columns if column not in others)
 
 
 def observe(
@@ -76,11 +86,12 @@ def observe(
     progress: Progress = silent,
 ) -> Observations:
     """These columns or the usual ones, but never `label` or a constant one. Rows with gaps are dropped or filled."""
-    notes = [] if columns else left_out(row_numbers(table.frame), "row numbers")
+    others = not_measured(table.frame)
+    notes = [] if columns else notes_on(others) + left_out(_nearly_numbers(table), "text")
     columns = list(dict.fromkeys(columns or usual_columns(table)))
     if label in columns:
         columns.remove(label)
-        notes += left_out([label], "the true groups")
+        notes += left_out([label], "groups")
     values = table.numbers(columns)
     values, columns = _varying(table, values, columns, notes)
     rows, gaps = np.arange(len(values)), np.isnan(values)
@@ -97,7 +108,13 @@ def observe(
 
         values, rank = imputed(values, progress=progress)
         notes.append(f"Missing cells filled by iterative SVD of rank {rank}: {filled:,}.")
-    return Observations(table, tuple(columns), rows, values, tuple(notes))
+    labels = table.frame.columns.intersection([*table.text_columns, *others]).difference(columns, sort=False)
+    return Observations(table, tuple(columns), rows, values, tuple(notes), tuple(labels))
+
+
+def notes_on(others: dict[str, str]) -> list[str]:
+    reasons = {reason: [name for name in others if others[name] == reason] for reason in others.values()}
+    return [note for reason, names in reasons.items() for note in left_out(names, reason)]
 
 
 def left_out(columns: Sequence[str], reason: str) -> list[str]:
@@ -110,6 +127,12 @@ def dropped(rows: int, kept: int) -> str:
 
 def nothing_varies(name: str) -> InputError:
     return InputError(f"No column in use varies in {name}: it needs two or more rows that differ.")
+
+
+def _nearly_numbers(table: Table) -> list[str]:
+    """Text columns that the user may take for numbers, such as one full of “<0.1” or “12 kg”."""
+    cells = table.frame[table.text_columns][:1000].astype("str")
+    return [name for name in cells.columns if cells[name].str.match(r"\W{0,2}\d").any()]
 
 
 def _varying(table: Table, values: Array, columns: list[str], notes: list[str]) -> tuple[Array, list[str]]:

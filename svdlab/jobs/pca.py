@@ -13,7 +13,7 @@ from svdlab.core.pca.diagnostics import Distances
 from svdlab.errors import InputError
 from svdlab.formats.tables import Table, write_table
 from svdlab.formats.tables.table import listed
-from svdlab.jobs.observations import Observations, dropped
+from svdlab.jobs.observations import Observations, dropped, not_measured
 from svdlab.progress import Progress, silent
 
 # The page computes all the components of a table up to this many, and the first ones of a larger table.
@@ -70,7 +70,7 @@ def new_rows(analysis: Analysis, table: Table) -> Observations:
     if not len(rows):
         raise InputError(f"Every row of {table.name} has a gap: fill them in.")
     notes = (f"{table.name}: {dropped(len(values), len(rows))}",) if len(rows) < len(values) else ()
-    return Observations(table, columns, rows, values[rows], notes)
+    return Observations(table, columns, rows, values[rows], notes, (*table.text_columns, *not_measured(table.frame)))
 
 
 def component_names(count: int) -> list[str]:
@@ -127,7 +127,7 @@ def loadings_file(model: Pca, columns: Sequence[str], rank: int, suffix: str) ->
 
 
 def _by_row(data: Observations, results: pd.DataFrame, suffix: str) -> bytes:
-    """Beside the table's row names and text columns."""
+    """Beside the table's row names, text columns and ids."""
     table = data.table
-    labels = table.frame[[column for column in table.text_columns if column not in results.columns]]
+    labels = table.frame[[column for column in data.labels if column not in results.columns]]
     return write_table(pd.concat([labels, data.in_all_rows(results)], axis=1), suffix, index=bool(table.how.row_names))

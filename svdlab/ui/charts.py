@@ -37,7 +37,7 @@ def chart(title: str, x_title: str, y_title: str, traces: Iterable[Trace], **lay
             "yaxis": {"title": {"text": y_title}},
             "colorway": PALETTE,
             "height": 320,
-            "margin": {"l": 10, "r": 10, "t": 55, "b": 10},
+            "margin": {"l": 10, "r": 26, "t": 55, "b": 10},
             "legend": {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"},
         },
     )

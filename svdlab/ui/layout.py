@@ -10,6 +10,10 @@ from svdlab.ui.settings import linked
 from svdlab.ui.shell import showing_errors
 from svdlab.ui.text import literal
 
+# Writing a sheet of more cells would keep everybody else waiting for many seconds.
+XLSX_CELLS = 1_000_000
+XLSX_COLUMNS = 16_000
+
 
 class Headline(NamedTuple):
     label: str
@@ -54,8 +58,10 @@ def download(label: str, file_name: str, data: bytes | Callable[[], bytes], *, h
     st.download_button(label, data, file_name, on_click="ignore", icon=":material/download:", help=help)
 
 
-def table_suffix(kinds: Sequence[str] = ("CSV", "XLSX", "Parquet")) -> str:
-    """The choice of format for a row of downloads that are tables."""
+def table_suffix(largest: tuple[int, int], kinds: Sequence[str] = ("CSV", "XLSX", "Parquet")) -> str:
+    """The choice of format for a row of downloads, given the shape of the largest table among them."""
+    if largest[0] * largest[1] > XLSX_CELLS or largest[1] >= XLSX_COLUMNS:
+        kinds = [kind for kind in kinds if kind != "XLSX"]
     kind = st.selectbox("Format", kinds, label_visibility="collapsed", width=120, **linked("format"))
     return f".{kind.lower()}"
 

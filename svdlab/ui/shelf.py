@@ -41,15 +41,16 @@ class Shelf:
             return kept
 
     def put(self, key: Key, result: object) -> Kept:
-        """Past the budget the results unused for longest go, but not the latest ones of the page that is asking."""
+        """Past the budget, results of old settings go first, then the latest ones of other pages and visitors."""
         kept = Kept(result, _buffers((key.arguments, result), {}))
         with self._lock:
             self._kept[key] = kept
             siblings = [other for other in self._kept if other[:3] == key[:3]]
             for old in siblings[: -(self.OWN_DEPTH if key.visitor else self.SHARED_DEPTH)]:
                 del self._kept[old]
-            in_use = {other.job: other for other in self._kept if other[:2] == key[:2]}
-            for old in [other for other in self._kept if in_use.get(other.job) is not other]:
+            latest = set({other[:3]: other for other in self._kept}.values())
+            spare = [other for other in self._kept if other not in latest or other[:2] != key[:2]]
+            for old in sorted(spare, key=latest.__contains__):
                 if self._bytes() <= self._budget:
                     break
                 del self._kept[old]

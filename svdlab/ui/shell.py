@@ -21,7 +21,7 @@ def run() -> None:
     host.fit_in()
     current_visitor()  # from here on, their leaving is noticed
     st.set_page_config(layout="wide", page_icon="🧮")  # a Material icon would be fetched from Google
-    pages = {entry: page_of(entry) for entry in (HOME, *built_jobs())}
+    pages = {entry: page_of(entry) for entry in (HOME, *JOBS)}
     page = st.navigation(list(pages.values()), position="top")
     entry = st.session_state["page"] = next(entry for entry in pages if pages[entry] is page)
     st.set_page_config(page_title=f"{entry.title} · svdlab")
@@ -64,7 +64,3 @@ def showing_errors() -> Iterator[None]:
     except Exception:
         logging.getLogger("svdlab").exception("The page %s failed", current_page().name)
         st.error("Something went wrong in svdlab. The server's log has the details; other settings or files may work.")
-
-
-def built_jobs() -> list[Entry]:
-    return [entry for entry in JOBS if (Path(__file__).parents[2] / f"pages/{entry.name}.py").exists()]

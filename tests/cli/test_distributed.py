@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import threading
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
@@ -37,6 +38,24 @@ def test_pca_in_parts_equals_pca_in_memory(svdlab, scale):
     assert "5 of 2,400" in in_parts.err
     found, expected = pd.read_parquet("scores").reset_index(drop=True), pd.read_parquet("scores.parquet")
     pd.testing.assert_frame_equal(found.astype({"site": "str"}), expected, atol=1e-7)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [TABLE.assign(blank=np.nan), TABLE.assign(x1=[Decimal(f"{x:.2f}") for x in TABLE.x1]), pd.DataFrame(VALUES)],
+    ids=["an empty column", "decimals", "numbers as names"],
+)
+def test_unusual_columns_count_as_they_do_in_memory(svdlab, table):
+    write_parts(table, 2)
+    assert_same(
+        svdlab("pca", "parts", "--scheduler", "local", "--json").json, svdlab("pca", "whole.parquet", "--json").json
+    )
+
+
+def test_a_part_with_other_columns_is_named(svdlab):
+    write_parts(TABLE, 2)
+    TABLE.assign(more=1.5).to_parquet("parts/late.parquet")
+    assert svdlab("pca", "parts", "--scheduler", "local").refused("late.parquet")
 
 
 def test_decompose_in_parts_gives_lapacks_factors(svdlab, monkeypatch):

@@ -7,7 +7,7 @@ from sklearn import datasets
 
 from svdlab.errors import LimitError
 from svdlab.formats.limits import Limits
-from svdlab.formats.tables import read_table
+from svdlab.formats.tables import read_table, write_table
 from svdlab.jobs import clustering, pca
 from svdlab.jobs.observations import observe
 from svdlab.samples.tables import IRIS as IRIS_SAMPLE
@@ -28,7 +28,9 @@ FIRST_LOADINGS = [0.5210659, -0.2693474, 0.5804131, 0.5648565]
         (IRIS.assign(dose=0.1), "constant"),
         (IRIS.assign(blank=np.nan), ""),
         (IRIS.assign(n=range(1, 151)), "row numbers"),
-        (IRIS.assign(plant_id=range(900, 600, -2)), "row numbers"),
+        (IRIS.assign(plant_id=[900, 14, None] * 50), "ids"),
+        (IRIS.assign(target=[0, 1, 2] * 50), "groups"),
+        (IRIS.assign(lead=["<0.1", "<0.1", "0.4"] * 50), "“lead”"),
         (IRIS.assign(kind=["x", None, "y"] * 50), ""),
         (pd.concat([IRIS, pd.DataFrame({"a": [9.0], "b": [1.0], "c": [1.0]}, ["gappy"])]), "1 of 151"),
     ],
@@ -90,6 +92,23 @@ def test_cluster_keeps_the_table_and_leaves_the_true_groups_out(svdlab):
     assert found["name"].equals(table["name"])
     assert found["cluster (2)"].equals(table["cluster"])
     assert list(found.index[found["cluster"].isna()]) == [7]
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".parquet"])
+@pytest.mark.parametrize("code", ["0{}", "+49170000{}", "1234567890123456789{}", "12{}/80"])
+def test_codes_are_no_measurements_and_come_out_as_they_went_in(svdlab, suffix, code):
+    table = IRIS[:10].assign(code=[code.format(number % 5) for number in range(10)])
+    Path(f"in{suffix}").write_bytes(write_table(table, suffix))
+    assert svdlab("cluster", f"in{suffix}", "--clusters", 2, "-o", "out.parquet", "--json").json["columns"] == list(
+        "abcd"
+    )
+    assert list(pd.read_parquet("out.parquet")["code"]) == list(table["code"])
+
+
+def test_ids_stay_beside_the_scores(svdlab):
+    IRIS.assign(id=range(1001, 1451, 3)).to_csv("iris.csv", index=False)
+    svdlab("pca", "iris.csv", "-o", "scores.csv")
+    assert list(pd.read_csv("scores.csv")["id"]) == list(range(1001, 1451, 3))
 
 
 def test_more_clusters_than_points_gives_a_cluster_a_point(svdlab):

@@ -52,6 +52,12 @@ def test_the_true_clusters_are_found(points, truth):
     assert agreement(points, truth) > 0.97
 
 
+@pytest.mark.parametrize("count", [60, 400, 30_000])
+@pytest.mark.parametrize("seed", range(3))
+def test_one_column_is_cut_between_its_groups(count, seed):
+    assert agreement(*datasets.make_blobs(count, centers=[[0], [7], [14]], random_state=seed)) > 0.9
+
+
 def test_of_too_many_parts_the_near_ones_join():
     points, part = datasets.make_blobs([90, 90, 40, 40], centers=[[0, 0], [20, 0], [200, 0], [220, 0]], random_state=0)
     assert agreement(points, part // 2) == 1

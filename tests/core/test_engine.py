@@ -68,6 +68,13 @@ def test_a_large_sparse_matrix_with_a_known_spectrum(spectrum, k, tol):
     assert np.all(np.abs(svd(matrix, k, tol).s - exact[:k]) <= tol * exact[:k] + (1e-5 if tol else 1e-10) * exact[0])
 
 
+@pytest.mark.parametrize("k", [1, 3, 10])
+@pytest.mark.parametrize("rest", [0.99, 0.1])
+def test_a_value_just_above_a_crowd_is_found(k, rest):
+    values = np.r_[1.03, np.ones(3000), np.linspace(rest, 0, 3000)]
+    assert svd(sparse.diags_array(np.random.default_rng(k).permutation(values)), k, 0.01).s[0] > 1.03 * 0.99
+
+
 def test_a_sparse_matrix_large_enough_for_threads():
     assert_right(sparse.random_array((700, 1500), density=0.25, rng=0, dtype=np.float32), 60, 0.01)
 

@@ -96,10 +96,10 @@ def test_repeated_ids_are_told_apart():
 
 def test_a_chinese_character_counts_as_three():
     with pytest.raises(LimitError, match="has 6 characters"):
-        read({"a.txt": "咳嗽"}, Limits(characters=5))
+        read({"a.txt": "咳嗽"}, Limits(text_bytes=5))
 
 
-@pytest.mark.parametrize("limit", ["unpacked_bytes", "files", "documents", "characters"])
+@pytest.mark.parametrize("limit", ["unpacked_bytes", "files", "documents", "text_bytes"])
 def test_limits_hold_for_all_files_together(limit):
     files = {"a.zip": zipped({"a.txt": "a", "b.txt": "b"}), "b.zip": zipped({"c.txt": "c"})}
     assert len(read(files, Limits(**{limit: 3})).ids) == 3

@@ -2,6 +2,7 @@ import io
 
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image, ImageCms
 from skimage import data
 
@@ -37,6 +38,23 @@ def test_a_turned_photo_is_upright(kind):
 @pytest.mark.parametrize("values", [RAMP.astype(np.uint16) * 257, RAMP.astype(np.int32), RAMP / np.float32(255)])
 def test_deep_grey_is_scaled(values):
     assert np.array_equal(read_image(saved(Image.fromarray(values), "TIFF")).pixels[..., 0], RAMP)
+
+
+def test_twelve_bits_in_sixteen_are_stretched_with_a_note():
+    picture = read_image(saved(Image.fromarray(np.rint(RAMP * (4095 / 255)).astype(np.uint16)), "PNG"))
+    assert np.array_equal(picture.pixels[..., 0], RAMP)
+    assert "4095" in picture.notes[0]
+
+
+def test_floats_that_overshoot_a_little_are_clipped():
+    pixels = read_image(saved(Image.fromarray((RAMP - np.float32(5)) / 245), "TIFF")).pixels[..., 0]
+    assert np.abs(pixels - ((RAMP - 5.0) * 255 / 245).clip(0, 255)).max() <= 0.51
+
+
+def test_a_tiff_whose_zero_is_white():
+    file = io.BytesIO()
+    tifffile.imwrite(file, RAMP.astype(np.uint16) * 257, photometric="miniswhite")
+    assert np.array_equal(read_image(Source("x.tif", file.getvalue())).pixels[..., 0], 255 - RAMP)
 
 
 def test_transparency_is_kept_and_an_opaque_channel_dropped():

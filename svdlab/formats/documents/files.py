@@ -100,7 +100,7 @@ def _pdf(source: Source, limits: Limits, progress: Progress) -> str:
             progress(number, count)
             with source.parsing("a PDF"), _PDFIUM, closing(document[number]) as page:
                 pages.append(page.get_textpage().get_text_range())
-            limits.check("characters", length := length + len(pages[-1]), source.name)
+            limits.check("text_bytes", length := length + len(pages[-1]), source.name)
     finally:
         with _PDFIUM:
             document.close()

@@ -12,6 +12,7 @@ from svdlab.formats.tables.endings import totals_rows
 from svdlab.formats.tables.layout import Layout
 from svdlab.formats.tables.numbers import (
     Number,
+    are_codes,
     decimal_mark,
     is_missing,
     is_number,
@@ -56,6 +57,11 @@ def assemble(
     unread = [column for column, kind in zip(positions, body.dtypes, strict=True) if kind.kind not in "iuf"]
     samples = {column: _sample(body[column]) for column in unread if column not in text}
     numeric = {column: cells for column, cells in samples.items() if 2 * sum(map(_is_numeric, cells)) >= len(cells)}
+    if layout.header:
+        codes = {column for column in numeric if are_codes(map(as_text, body[column].dropna().unique()))}
+        # If no other numbers would be left, these are padded numbers or fractions.
+        if len(codes) < len(numeric) + len(set(positions) - text - set(unread)):
+            numeric = {column: cells for column, cells in numeric.items() if column not in codes}
     spelled = ([cell for cell in cells if isinstance(cell, str)] for cells in numeric.values())
     mark = how.decimal or mark or decimal_mark(name, spelled, how.separator) or "."
 

@@ -13,7 +13,7 @@ from svdlab.formats.tables.dialect import Dialect, find_dialect, widest_row
 from svdlab.formats.tables.endings import FOOTNOTE_ROWS, footnotes
 from svdlab.formats.tables.layout import Layout, find_layout, first_rows
 from svdlab.formats.tables.literals import typed_matrix
-from svdlab.formats.tables.numbers import decimal_mark
+from svdlab.formats.tables.numbers import are_codes, decimal_mark
 from svdlab.formats.tables.options import KeepText, TableOptions
 from svdlab.formats.tables.table import Table
 from svdlab.formats.text import read_text
@@ -21,6 +21,8 @@ from svdlab.progress import Progress
 
 # Enough columns to show a decimal mark.
 VOTING_COLUMNS = 200
+
+_CODE_NAME = re.compile(r"(?i)zip|plz|code|phone|isbn")
 
 
 def read_delimited(
@@ -44,8 +46,12 @@ def read_delimited(
 
     kept = kept_as_text(name, layout, options, keep_text)
     numeric = layout.numeric - kept - ({layout.left} if layout.row_names else set())
-    columns = enumerate(islice(zip_longest(*head[layout.body :], fillvalue=""), VOTING_COLUMNS))
-    mark = options.decimal or decimal_mark(name, (cells for at, cells in columns if at in numeric), how.separator)
+    columns = dict(enumerate(islice(zip_longest(*head[layout.body :], fillvalue=""), VOTING_COLUMNS)))
+    mark = options.decimal or decimal_mark(name, (columns[at] for at in columns if at in numeric), how.separator)
+    # The parser would drop the zeros of 007 before anybody could see them.
+    numeric -= {
+        at for at in layout.named.intersection(columns) if _CODE_NAME.search(layout.names[at]) or are_codes(columns[at])
+    }
     cells = Body(name, text, start, end, dialect, layout, numeric, mark or ".").cells(progress)
     if not mark and (cells.select_dtypes(float) % 1 > 0).any(axis=None):
         mark = "."

@@ -169,7 +169,8 @@ class _Grid:
             return True
         if not words or self._numbers(row) or any(re.match(r"[-+.]?\d(?!/)", word) for word in words):
             return False
-        return len(words) > 1 or words[0][0] in "[("
+        is_remark = len(set(words)) == 1 and bool(re.fullmatch(r"[a-z. ]{4,}", words[0], re.IGNORECASE))  # “absent”
+        return (len(words) > 1 and not is_remark) or words[0][0] in "[("
 
     def lacks_corner(self, row: Row, below: list[Row]) -> bool:
         """R leaves out the cell above the row names."""

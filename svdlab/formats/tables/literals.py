@@ -21,7 +21,7 @@ def typed_matrix(name: str, text: str, limits: Limits) -> str | None:
             f"{name} holds {quoted(display[0].strip())}, from MATLAB's display: paste mat2str(A), or save a MAT file."
         )
     if _BITMAP.fullmatch(text[:20_000]):
-        limits.check("characters", len(text), name)
+        limits.check("text_bytes", len(text), name)
         return _bitmap(text)
     opening, closing = _OPENING.match(text), _CLOSING.search(text, max(len(text) - 200, 0))
     if opening and closing:
@@ -30,7 +30,7 @@ def typed_matrix(name: str, text: str, limits: Limits) -> str | None:
         inner = text
     else:
         return None
-    limits.check("characters", len(text), name)
+    limits.check("text_bytes", len(text), name)
     if '"' in inner or ":" in inner:
         raise InputError(f"{name} holds names among its brackets, as JSON does: save it as CSV.")
     inner = re.sub(r"(?:#|(?<!\d)%)[^\n]*|\.\.\.[ \t\r]*\n", "", inner).translate(str.maketrans("{}", "[]"))

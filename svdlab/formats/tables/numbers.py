@@ -16,6 +16,8 @@ _PLAIN_FORMS = str.maketrans("−–‐‑－＋．％０１２３４５６７�
 _UNIT = re.compile(r"%$|(?:US|R)?[$€£¥￥₹₩₽元]|\b(?:USD|EUR|GBP|CHF|CNY|JPY)\b")
 _FRACTION = re.compile(r"[+-]?(?:0|[1-9]\d{0,2})/[1-9]\d{0,2}", re.ASCII)
 _BARE = re.compile(r"[+-]?\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?", re.ASCII)
+_CODE = re.compile(r"^(0\d|\+\d{7}|\d{17})", re.MULTILINE)
+_SLASHED = re.compile(r"(\d+/\d+\n)+")
 _THOUSAND_OR_ONE = re.compile(r"\D*[1-9]\d{0,2}[.,]\d{3}\D*")
 
 
@@ -69,6 +71,12 @@ def read_number(cell: str, decimal: str) -> Number | None:
 def is_number(cell: str) -> bool:
     """With either decimal mark."""
     return bool(_BARE.fullmatch(cell) or read_number(cell, ".") or read_number(cell, ","))
+
+
+def are_codes(cells: Iterable[str]) -> bool:
+    """Whether reading these as numbers would change them: 007, +49170…, 19 digits, or nothing but 1/15 and 120/80."""
+    lines = "".join(f"{cell.strip()}\n" for cell in cells if not is_missing(cell))
+    return bool(_SLASHED.fullmatch(lines) or (_CODE.search(lines) and not re.search(r"[^+\d\n]", lines)))
 
 
 def rough_value(cell: str) -> float:

@@ -5,6 +5,7 @@ import io
 import math
 import re
 from collections.abc import Mapping
+from itertools import chain
 from typing import Any
 
 import pandas as pd
@@ -67,7 +68,7 @@ def write_xlsx(sheets: Mapping[str, pd.DataFrame], *, index: bool = False) -> by
                 raise InputError(f"{len(frame):,} × {frame.shape[1]:,} cells do not fit an Excel sheet: save as CSV.")
             sheet, (names, columns) = workbook.add_worksheet(title), _columns(frame, index)
             sheet.freeze_panes(1, int(index))
-            for row, cells in enumerate([names, *zip(*(column.tolist() for column in columns), strict=True)]):
+            for row, cells in enumerate(chain([names], zip(*columns, strict=True))):
                 for column, cell in enumerate(cells):
                     if _is_exact_in_excel(cell):
                         sheet.write_number(row, column, cell)

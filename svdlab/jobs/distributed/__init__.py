@@ -68,7 +68,7 @@ def decompose(
         factors = svd(triangle, parts.rows)
         spectrum = replace(Spectrum.of(triangle, factors.s), shape=(parts.rows, width))
         rank = (rule and rule.rank(spectrum)) or len(factors.s)
-        notes = observations.left_out([name for name in parts.frame.columns if name not in parts.columns], "text")
+        notes = [*parts.notes, *observations.left_out(parts.labels, "text")]
         if folder:
             kept = factors.truncated(min(rank, spectrum.numerical_rank or 1))
             if len(kept.s) < rank:

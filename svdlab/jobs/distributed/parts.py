@@ -10,6 +10,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pyarrow import types
+from pyarrow.dataset import dataset
 from threadpoolctl import threadpool_limits
 
 from svdlab.core.arrays import Array
@@ -40,13 +42,14 @@ Compute = Callable[[Any, Progress], Any]
 
 @dataclass(frozen=True, eq=False)
 class Parts:
-    """`frame` is Dask's, `head` holds its first rows, and `columns` are the numbers in use."""
+    """`frame` is Dask's and `head` its first rows. `columns` are the numbers in use; `labels` describe the rows."""
 
     name: str
     frame: Any
     rows: int
     head: pd.DataFrame
     columns: list[str]
+    labels: list[str]
     notes: tuple[str, ...]
 
     def summary(self, run: Compute, progress: Progress, *, gaps: bool = True) -> Summary:
@@ -63,8 +66,8 @@ class Parts:
     def write_products(
         self, product: Callable[[Array], Array], names: list[str], folder: Path, run: Compute, progress: Progress
     ) -> None:
-        """`product` of each part's numbers, beside its text columns, as a Parquet file a part."""
-        labels = [name for name, kind in self.frame.dtypes.items() if kind.kind not in "iuf" and name not in names]
+        """`product` of each part's numbers, beside its labels, as a Parquet file a part."""
+        labels = [name for name in self.labels if name not in names]
         apply = partial(_product_of, self.columns, labels, product, names)
         results = self.frame[labels + self.columns].map_partitions(apply, meta=apply(self.head[:0]))
         digits = len(str(results.npartitions))  # so that the files sort in the order of the rows
@@ -81,20 +84,32 @@ def open_parts(path: Path, columns: Sequence[str] | None = None, *, keep_row_num
         heads = (part.head(1000, compute=False).compute(scheduler="synchronous") for part in frame.partitions)
         head = next(filter(len, heads)).copy()
     numeric = [name for name, kind in frame.dtypes.items() if kind.kind in "iuf"]
+    blank = [name for name in numeric if head[name].isna().all()]
+    empty = [name for name in blank if not frame[name].count().compute(scheduler="synchronous")]
     if unknown := [name for name in columns or () if name not in numeric]:
         raise InputError(f"{path.name} has no column of numbers {listed(unknown)}: choose from {listed(numeric)}.")
-    counters = [] if columns or keep_row_numbers else observations.row_numbers(head)
-    chosen = list(dict.fromkeys(columns or (name for name in numeric if name not in counters)))
+    others = ({} if columns or keep_row_numbers else observations.not_measured(head)) | dict.fromkeys(empty, "empty")
+    chosen = [name for name in dict.fromkeys(columns or numeric) if name not in others]
+    labels = [name for name in frame.columns if name not in numeric or (name in others and name not in empty)]
     if not 0 < len(chosen) <= MOST_COLUMNS:
         raise InputError(
             f"{path.name} has {len(chosen):,} columns of numbers: --scheduler takes 1 to {MOST_COLUMNS:,}."
         )
-    return Parts(path.name, frame, rows, head, chosen, tuple(observations.left_out(counters, "row numbers")))
+    return Parts(path.name, frame, rows, head, chosen, labels, tuple(observations.notes_on(others)))
 
 
 def _parquet_frame(path: Path) -> tuple[Any, int]:
-    frame = dd.read_parquet(path, blocksize=PART_BYTES, split_row_groups="adaptive")
-    return frame, len(frame)
+    files = list(dataset(path, format="parquet").get_fragments())
+    schema = files[0].physical_schema
+    for file in files:
+        if set(file.physical_schema.names) != set(schema.names):
+            raise InputError(f"{file.path} has other columns than {files[0].path}: give all parts the same ones.")
+    # pandas' own metadata would bring back column names that are numbers, which Dask cannot select.
+    by_number = any(type(name) is not str for name in schema.empty_table().to_pandas().columns)
+    options = {"arrow_to_pandas": {"ignore_metadata": True}} if by_number else {}
+    frame = dd.read_parquet(path, blocksize=PART_BYTES, split_row_groups="adaptive", **options)
+    decimals = {column.name: float for column in schema if types.is_decimal(column.type)}
+    return frame.astype(decimals) if decimals else frame, sum(file.metadata.num_rows for file in files)
 
 
 def _npy_frame(path: Path) -> tuple[Any, int]:

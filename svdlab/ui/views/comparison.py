@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import streamlit as st
 
-from svdlab.formats.images import Picture, encode_image
+from svdlab.formats.images import Picture, can_hold, encode_image
 from svdlab.formats.source import Source
 from svdlab.jobs import pictures as job
 from svdlab.ui import layout, pictures, text
@@ -69,7 +69,8 @@ def errors(original: Picture, result: Picture) -> None:
 
 def image_downloads(picture: Picture, stem: str) -> None:
     for label, suffix in ("PNG", ".png"), ("JPEG", ".jpg"), ("WebP", ".webp"):
-        layout.download(label, stem + suffix, deferred(encode_image, picture, suffix))
+        if can_hold(picture, suffix):
+            layout.download(label, stem + suffix, deferred(encode_image, picture, suffix))
 
 
 def opened_svdz(picture: Picture, source: Source) -> None:

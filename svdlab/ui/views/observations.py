@@ -19,6 +19,7 @@ from svdlab.ui.text import chart_text
 
 NO_COLUMN = "(none)"
 LISTED_COLUMNS = 60  # with more, the visitor lists those to leave out
+MOST_OPTIONS = 2000
 DRAWN_ROWS, SVG_ROWS, MOST_GROUPS = 20_000, 2000, 40
 SYMBOLS = ("circle", "diamond", "square", "cross", "x")
 
@@ -40,7 +41,7 @@ def pick_observations(table: Table, label: str | None = None) -> tuple[Observati
 
 def pick_column(label: str, table: Table, default: str | None, name: str, help: str | None = None) -> str | None:
     """Any one column, or none. Text columns come first."""
-    options = [NO_COLUMN, *table.text_columns, *table.numeric_columns[:1000]]
+    options = [NO_COLUMN, *table.text_columns, *table.numeric_columns[:MOST_OPTIONS]]
     default = default if default in options else NO_COLUMN
     follow(name, default, tuple(options))
     chosen = st.selectbox(label, options, options.index(default), help=help, **linked(name))
@@ -121,5 +122,7 @@ def _columns(table: Table, usual: tuple[str, ...]) -> tuple[str, ...]:
         follow("columns", list(usual), tuple(numeric))
         return tuple(st.multiselect("Columns", numeric, usual, **linked("columns")))
     follow("without", [], tuple(numeric))
-    without = set(st.multiselect("Columns to leave out", usual, **linked("without")))
+    without = set(
+        st.multiselect("Columns to leave out", usual[:MOST_OPTIONS], accept_new_options=True, **linked("without"))
+    )
     return tuple(column for column in usual if column not in without)

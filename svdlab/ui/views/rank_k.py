@@ -20,6 +20,7 @@ from svdlab.ui.views import comparison
 
 COLOURS: dict[str, Colour] = {"Apart": "channels", "Side by side": "side-by-side", "Grey": "grey"}
 THUMBNAIL_SIDE = 400
+UNQUEUED_PIXELS = 16_000_000  # a picture up to this size is rebuilt in a fraction of a second
 
 
 def show(picture: Picture, source: Source) -> None:
@@ -37,7 +38,8 @@ def show(picture: Picture, source: Source) -> None:
     decomposition, rank = reach(rule, up_to, first)
 
     # The wipe needs only the preview, so it is drawn before the work at full resolution.
-    approximate = partial(run_now, "Building the full picture", job.approximate, decomposition, rank)
+    runner = run_now if picture.width * picture.height <= UNQUEUED_PIXELS else run
+    approximate = partial(runner, "Building the full picture", job.approximate, decomposition, rank)
     top, label = st.container(), f"Rank {rank}"
     layout.tabs(
         {

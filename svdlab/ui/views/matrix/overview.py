@@ -18,8 +18,6 @@ from svdlab.ui.layout import Headline
 from svdlab.ui.runner import deferred, run
 from svdlab.ui.views.matrix import by_hand, denoising, results, unit_circle
 
-# Writing a sheet of more cells would keep everybody else waiting for many seconds.
-XLSX_CELLS = 1_000_000
 NORMS = {
     "spectral": "Spectral norm ‖A‖₂, which is σ₁",
     "frobenius": "Frobenius norm, √Σσ²",
@@ -89,23 +87,20 @@ def _headlines(decomposition: Decomposition, rank: int) -> None:
 
 
 def _downloads(decomposition: Decomposition, rank: int, source: Source) -> None:
-    m, n = decomposition.spectrum.shape
+    (m, n), known = decomposition.spectrum.shape, len(decomposition.factors.s)
+    files = {f"Factors at k = {rank}": (job.factors_file, rank, f"factors-{rank}")}
+    if decomposition.spectrum.complete and known > rank:
+        files["All factors"] = job.factors_file, known, "factors"
+    fits = m * n <= APP_LIMITS.cells
     with layout.downloads():
-        suffix = layout.table_suffix([suffix[1:].upper() for suffix in SUFFIXES])
-        for label, write, count, rows, columns in (
-            ("Factors", job.factors_file, rank, m + n + 1, rank),
-            ("All factors", job.factors_file, len(decomposition.factors.s), m + n + 1, len(decomposition.factors.s)),
-            ("Approximation", job.approximation_file, rank, m, n),
-        ):
-            if label == "All factors" and not (decomposition.spectrum.complete and count > rank):
-                continue
-            too_wide = suffix == ".xlsx" and columns >= 2**14
-            if too_wide or rows * columns > (XLSX_CELLS if suffix == ".xlsx" else APP_LIMITS.cells):
-                st.caption(f"{label}: too large for this format here. Try another, or `svdlab decompose`.")
-                continue
-            name = f"{source.stem}-{'approximation' if label == 'Approximation' else 'factors'}-{count}{suffix}"
-            title = label if label == "All factors" else f"{label} at k = {rank}"
-            layout.download(title, name, deferred(write, decomposition, count, suffix))
+        suffix = layout.table_suffix((m, n) if fits else (m + n, rank), [suffix[1:].upper() for suffix in SUFFIXES])
+        for label, (write, count, name) in files.items():
+            layout.download(label, f"{source.stem}-{name}{suffix}", deferred(write, decomposition, count, suffix))
+        if fits:
+            file = deferred(job.approximation_file, decomposition, rank, suffix)
+            layout.download(f"Approximation at k = {rank}", f"{source.stem}-approximation-{rank}{suffix}", file)
+        else:
+            st.caption("The approximation is too large for the app: `svdlab decompose --approximation` writes it.")
 
 
 def _explain(decomposition: Decomposition, rank: int) -> None:

@@ -87,7 +87,7 @@ def outliers(analysis: Analysis, rank: int) -> None:
 def downloads(analysis: Analysis, rank: int, new: Observations | None, stem: str) -> None:
     model, data = analysis.model, analysis.data
     with layout.downloads():
-        suffix = layout.table_suffix()
+        suffix = layout.table_suffix(data.table.shape)
         files = {
             "Scores": deferred(job.scores_file, model, data, rank, suffix),
             "Loadings": deferred(job.loadings_file, model, data.columns, rank, suffix),
