@@ -95,7 +95,7 @@ def test_repeated_ids_are_told_apart():
 
 
 def test_a_chinese_character_counts_as_three():
-    with pytest.raises(LimitError, match="has 6 characters"):
+    with pytest.raises(LimitError, match="has 6 bytes of text"):
         read({"a.txt": "咳嗽"}, Limits(text_bytes=5))
 
 

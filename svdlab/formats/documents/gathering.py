@@ -54,7 +54,7 @@ def read_documents(sources: Sequence[Source], reading: Reading, limits: Limits, 
         limits.check("documents", len(ids), subject)
         # A Chinese character makes two terms, and takes several times a letter's memory.
         characters += sum(len(text if text.isascii() else text.encode(errors="replace")) for text in found.texts)
-        limits.check("text_bytes", characters, f"{subject}, with a character counted as its bytes in UTF-8,")
+        limits.check("text_bytes", characters, subject)
     if not ids:
         raise InputError(faults[0] if faults else "There are no documents there: choose files that hold text.")
     if repeated := [name for name, count in Counter(ids).items() if count > 1]:
