@@ -1,6 +1,5 @@
 from svdlab.formats.ratings.models import write_model
 from svdlab.formats.tables import FORMATS
-from svdlab.jobs.recommender import serving
 from svdlab.samples.ratings import RATINGS
 from svdlab.ui import layout, shell
 from svdlab.ui.runner import deferred
@@ -25,9 +24,7 @@ layout.tabs(
 )
 quality.explorer(model, space)
 with layout.downloads():
-    suffix = layout.table_suffix((len(model.data.users) * wanted.n, 5))
-    everyones = deferred(serving.lists_file, model, wanted.n, wanted.by_rating, suffix)
-    layout.download("Everyone's lists", f"{source.stem}-top-{wanted.n}{suffix}", everyones)
+    lists.for_everyone(model, wanted, source.stem)
     meaning = "Opens here and in svdlab recommend. It holds the ratings too, so share it as you would those."
     layout.download("Model", f"{source.stem}-model.npz", deferred(write_model, model), help=meaning)
 with layout.how_it_works():

@@ -57,3 +57,24 @@ def test_clicks_and_a_user_who_has_everything(visit):
     visitor.sees("user “b”, item “a”")
     visitor.click("Similar items")
     assert not visitor.errors
+
+
+def test_item_names_do_not_pass_to_other_ratings(visit):
+    visitor, ratings = visit("recommender"), b"user,item,rating\na,1,5\nb,2,4\n"
+    visitor.upload({"films.csv": ratings})
+    visitor.page.get_by_text("Item names").click()
+    visitor.upload({"names.csv": b"id,title\n1,Alien\n2,Heat\n"}, uploader=1)
+    assert b"Heat" in visitor.download("Everyone's lists")
+    visitor.upload({"books.csv": ratings + b"c,1,3\n"})
+    expect(visitor.figure("Users")).to_have_text("3")
+    assert b"Heat" not in visitor.download("Everyone's lists")
+
+
+def test_slow_work_is_not_started_unasked(visit):
+    rows = "".join(f"{row % 15_000},{row % 7001},{row % 4 + 1}\n" for row in range(30_000))
+    visitor = visit(f"recommender?{urlencode({'recommender_method': 'Item-based'})}")
+    visitor.upload({"wide.csv": f"user,item,rating\n{rows}".encode()})
+    visitor.sees("Everyone's lists would take minutes")
+    visitor.click("Evaluate")
+    visitor.sees("Include the textbook's methods")
+    assert not visitor.errors

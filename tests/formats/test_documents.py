@@ -8,6 +8,8 @@ from svdlab.formats.documents.records import Columns
 from svdlab.formats.documents.trec import read_judgements
 from svdlab.formats.limits import Limits
 from svdlab.formats.source import Source
+from svdlab.formats.tables import TableOptions
+from svdlab.jobs.search.evaluation import read_queries
 from svdlab.progress import silent
 from tests.authoring import docx, pdf, zipped
 
@@ -30,6 +32,7 @@ def read(files, limits=None, **reading):
         ("a.htm", '<meta charset="gb2312"><p>咳嗽和发热', "咳嗽和发热"),
         ("a.htm", "<p>患者出现发热和咳嗽的症状".encode("gbk"), "患者出现发热和咳嗽的症状"),
         ("a.md", "[text](https://example.org/x)".encode("utf-16"), "[text]"),
+        ("a.md", '[text](https://example.org/x "Tip")', "[text]"),
         ("README", "plain", "plain"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -112,3 +115,27 @@ def test_limits_hold_for_all_files_together(limit):
 )
 def test_judgements(content):
     assert read_judgements(Source("qrels.txt", content.encode()), Limits()) == {"1": {"007": 2, "7": 0}}
+
+
+def test_prose_beside_the_text_is_indexed_and_the_rest_is_named():
+    found = read({"news.csv": "title,description,content,url\nTides,the moon,,http://a\nRain,clouds,wet,http://b\n"})
+    assert found.texts == ["Tides\nthe moon", "Rain\nwet\nclouds"]
+    assert "Left out: url" in found.notes[0]
+
+
+def test_an_answer_is_searched_but_is_no_part_of_its_query():
+    rows = b"id,question,answer\nq1,why tides,the moon\nq2,why rain,the clouds\n"
+    assert read({"faq.csv": rows}).texts[0] == "why tides\nthe moon"
+    assert read_queries(Source("faq.csv", rows)).texts == ["why tides", "why rain"]
+
+
+def test_a_list_within_a_json_object():
+    found = read({"a.json": '{"source": "api", "data": [{"id": 7, "text": "tea"}, {"id": 8, "text": "jam"}]}'})
+    assert (found.ids, found.texts) == (["7", "8"], ["tea", "jam"])
+
+
+def test_a_first_text_is_not_lost_as_a_header():
+    texts = ["The moon pulls the water", "Clouds turn into rain", "Bread rises"]
+    assert read({"a.csv": "\n".join(texts)}).texts == texts
+    assert read({"a.csv": "\n".join(texts)}, table=TableOptions(header=True)).texts == texts[1:]
+    assert read({"a.csv": "\n".join(["What did you learn today?", *texts])}).texts == texts

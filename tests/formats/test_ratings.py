@@ -15,6 +15,7 @@ from svdlab.formats.source import Source
 from svdlab.formats.tables import TableOptions
 from svdlab.jobs.recommender.fitting import open_ratings
 from svdlab.samples import textbook
+from tests.authoring import zipped
 
 RNG = np.random.default_rng(0)
 USERS, ITEMS = np.divmod(RNG.choice(30 * 40, 400, replace=False), 40)
@@ -51,6 +52,8 @@ SAME = {
     "rating first": csv(CLEAN.iloc[:, [2, 0, 1]], header=False),
     "rating second": csv(CLEAN.iloc[:, [0, 2, 1]], header=False),
     "dates": csv(CLEAN.assign(day="2024-01-31"), header=False),
+    "date first": csv(CLEAN.assign(day="2024-01-31").iloc[:, [3, 0, 1, 2]], header=False),
+    "unfamiliar ids": csv(CLEAN, "org_id,offer_id,mark"),
     "reordered": csv(CLEAN.iloc[::-1, [1, 2, 0]], "movieId,Rating,userId"),
     "row numbers": CLEAN.to_csv(),
     "german": csv(CLEAN, "Kunde,Artikel,Note", sep=";", decimal=","),
@@ -109,6 +112,12 @@ def test_the_textbooks_grids(sample):
         assert np.array_equal(opened(content).ratings.matrix.toarray(), grid)
 
 
+def test_a_zip_of_one_table_with_its_readme():
+    data = opened(zipped({"u/mine.tsv": SAME["u.data"].encode(), "u/README.txt": b"About"}), "r.zip")
+    assert triples(data) == triples(opened(csv(CLEAN)))
+    assert not data.notes
+
+
 def test_a_guess_is_said_and_can_be_overruled():
     assert "If it is a grid" in opened("1,1,5\n1,2,3\n2,1,4\n").notes[0]
     assert "month first" in opened("user,item,rating,date\na,x,1,02/01/2021\n").notes[0]
@@ -123,6 +132,8 @@ def test_a_guess_is_said_and_can_be_overruled():
         "user,item,timestamp,price\na,x,1,9\na,x,2,9\nb,y,3,5\n",
         "InvoiceNo,StockCode,Quantity,CustomerID\n1,x,2,a\n2,y,1,b\n3,y,-1,c\n",
         "user_id,song_id,play_count\na,x,2\nb,y,1\n",
+        "Name,Email,Total,Lineitem quantity,Lineitem name\n#1,a,9,2,x\n#2,b,5,1,y\n",
+        "Datum;Kunde;Artikel;Menge\n01.02.2024;a;x;1\n02.02.2024;a;x;1\n02.02.2024;b;y;1\n",
     ],
 )
 def test_purchases_and_plays_are_counts(text):

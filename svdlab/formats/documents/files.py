@@ -29,6 +29,7 @@ _BLOCKS = (
 _HYPHENATED = re.compile(
     r"\b([^\W\d_]+)(?:[\x02\ufffe\u00ad]\n?|[-\u2010]\n)([^\W\d_]+)"
 )  # PDFium's marks, and print's
+_LINK_ADDRESS = re.compile(r'\]\([^()\s]*(?: "[^"\n]*")?\)')
 _WRAPPED = re.compile(f"(?<=[{UNSPACED}])\n(?=[{UNSPACED}])")
 
 
@@ -47,7 +48,7 @@ def file_text(source: Source, encoding: str | None, limits: Limits, progress: Pr
     if source.suffix in (".html", ".htm", ".xhtml"):
         return _html(read_text(source, encoding or _declared_encoding(source, start))[0])
     text = read_text(source, encoding)[0]
-    return re.sub(r"\]\([^()\s]*\)", "]", text) if source.suffix in (".md", ".markdown") else text  # links' addresses
+    return _LINK_ADDRESS.sub("]", text) if source.suffix in (".md", ".markdown") else text
 
 
 def _declared_encoding(source: Source, start: bytes) -> str | None:

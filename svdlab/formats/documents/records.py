@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
+from svdlab.core.search.words import UNSPACED
 from svdlab.errors import InputError
 from svdlab.formats.limits import Limits
 from svdlab.formats.source import Source
@@ -19,6 +20,8 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet")
 ID_NAMES = ("_id", "id", "docid", "doc_id", "docno", "document_id", "qid", "query_id", "query-id", "编号")
 TITLE_NAMES = ("title", "subject", "headline", "标题")
 TEXT_NAMES = ("text", "abstract", "body", "content", "contents", "query", "正文", "内容", "摘要")
+MORE_NAMES = ("question", "description", "summary", "passage", "answer", "keywords", "tags", "关键词")
+QUERY_NAMES = ("query", "question")
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ class Columns:
 
     id: str | None = None
     text: tuple[str, ...] = ()
+    of_queries: bool = False  # then an answer beside a question must stay out of it
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +48,7 @@ def line_records(text: str) -> Records:
 
 
 def json_records(source: Source, columns: Columns, encoding: str | None) -> Records:
-    """An object on each line, or one list of objects."""
+    """An object on each line, or one list of objects, which may stand within an object."""
     text, decoder = (
         read_text(source, encoding)[0],
         json.JSONDecoder(parse_int=_Number, parse_float=_Number, strict=False),
@@ -60,25 +64,36 @@ def json_records(source: Source, columns: Columns, encoding: str | None) -> Reco
         rows += value if isinstance(value, list) else [value]
         at = _after_space(text, at)
     del text
-    rows = [row if isinstance(row, dict) else {"text": row} for row in rows]
+    rows = [row if isinstance(row, dict) else {"text": row} for row in _unwrapped(rows)]
     keys = dict.fromkeys(key for row in rows for key in row)
     worded = [key for key in keys if any(type(row.get(key)) in (str, list) for row in rows)]
-    named, parts = _chosen(source.name, list(keys), worded, columns)
-    return _records(
-        len(rows), named, parts, {key: [_as_text(row.get(key)) for row in rows] for key in {*named, *parts}}
-    )
+    named, parts, notes = _chosen(source.name, list(keys), worded, columns)
+    cells = {key: [_as_text(row.get(key)) for row in rows] for key in {*named, *parts}}
+    return _records(len(rows), named, parts, cells, notes)
 
 
 def table_records(source: Source, columns: Columns, options: "TableOptions", limits: Limits) -> Records:
     table = text_table(source, options, limits)
+    if options.header is None and not (columns.id or columns.text) and has_text_for_header(table):
+        found = table_records(source, columns, replace(options, header=False), limits)
+        return replace(found, notes=("The first row is a sentence, so it is a text and no header.", *found.notes))
     cells = {name: column.astype("str").fillna("").tolist() for name, column in table.frame.items()}
     names = [str(name) for name in cells]
     worded = [name for name in names if any(map(str.isalpha, "".join(cells[name][:1000])))]
     may_be_id = not _called(names, ID_NAMES) and not _called(names[:1], TITLE_NAMES + TEXT_NAMES)
     if columns.id is None and may_be_id and set(worded) - {names[0]} and _are_ids(cells[names[0]]):
         columns = replace(columns, id=names[0])
-    named, parts = _chosen(source.name, names, worded, columns)
-    return replace(_records(table.shape[0], named, parts, cells), notes=table.notes)
+    named, parts, notes = _chosen(source.name, names, worded, columns)
+    return _records(table.shape[0], named, parts, cells, table.notes + notes)
+
+
+def has_text_for_header(table: "Table") -> bool:
+    """Nothing but its length tells a first text from a heading. A wide table's long headings are a survey's."""
+    names = [str(name) for name in table.frame.columns]
+    is_long = (
+        len(name.split()) > 3 or re.search(f"[{UNSPACED}]{{8}}", name) for name in names if name[-1:] not in "?？"
+    )
+    return bool(table.how.header) and len(names) <= 2 and not _called(names, ID_NAMES + TEXT_NAMES) and any(is_long)
 
 
 def text_table(source: Source, options: "TableOptions", limits: Limits) -> "Table":
@@ -98,6 +113,14 @@ def _after_space(text: str, at: int) -> int:
     return at
 
 
+def _unwrapped(rows: list[Any]) -> list[Any]:
+    """The list in {"count": 2, "data": [{…}, {…}]}, as web services give it."""
+    if len(rows) != 1 or not isinstance(rows[0], dict) or _called(rows[0], TEXT_NAMES):
+        return rows
+    lists = [value for value in rows[0].values() if isinstance(value, list) and value and isinstance(value[0], dict)]
+    return lists[0] if len(lists) == 1 else rows
+
+
 def _as_text(value: object) -> str:
     if isinstance(value, list):
         return "\n".join(part for part in value if isinstance(part, str))
@@ -114,19 +137,28 @@ def _called(names: Iterable[str], usual: Sequence[str]) -> list[str]:
     return [by_case[name] for name in usual if name in by_case]
 
 
-def _chosen(file: str, names: list[str], worded: list[str], columns: Columns) -> tuple[list[str], list[str]]:
-    """The id's column, if there is one, and the text's: the title and the text, or else all that hold words."""
+def _chosen(
+    file: str, names: list[str], worded: list[str], columns: Columns
+) -> tuple[list[str], list[str], tuple[str, ...]]:
+    """The id's column, if there is one; the text's, by name or else all that hold words; and a note on the rest."""
     for name in filter(None, (columns.id, *columns.text)):
         if name not in names:
             raise InputError(f"{file} has no column “{name}”: choose from {', '.join(names[:12])}.")
     named = [columns.id] if columns.id else _called(names, ID_NAMES)[:1]
     body = _called(names, TEXT_NAMES)
     usual = [*_called(names, TITLE_NAMES), *body] if body else [name for name in worded if name not in named]
+    if columns.of_queries:
+        usual = _called(names, QUERY_NAMES)[:1] or usual
+    elif body:
+        usual += _called(worded, MORE_NAMES)
     if not (parts := list(columns.text) or usual):
         raise InputError(f"{file} has no column of text: name one, or read the file as a term × document matrix.")
-    return named, parts
+    left = [] if columns.text or columns.of_queries else [name for name in worded if name not in named + parts]
+    return named, parts, (f"Searched: {', '.join(parts)}. Left out: {', '.join(left[:12])}.",) if left else ()
 
 
-def _records(count: int, named: list[str], parts: list[str], cells: Mapping[Any, list[str]]) -> Records:
+def _records(
+    count: int, named: list[str], parts: list[str], cells: Mapping[Any, list[str]], notes: tuple[str, ...]
+) -> Records:
     texts = ["\n".join(filter(None, row)) for row in zip(*(cells[part] for part in parts), strict=True)]
-    return Records([name.strip() for name in cells[named[0]]] if named else [""] * count, texts)
+    return Records([name.strip() for name in cells[named[0]]] if named else [""] * count, texts, notes)

@@ -79,6 +79,8 @@ def arrange(table: Table, wishes: Arrangement = AS_FOUND) -> tuple[Arrangement, 
         found = replace(found, meaning=wishes.meaning or _meaning(table, found.rating, named))
         if found.rating and found.rating not in roles_given.values() and (table.how.header or found.are_counts):
             doubt = "If that is wrong, set the columns, or what the values mean."
+        elif found.time and not table.how.header and found.time != names[0]:
+            doubt = ""  # no grid has a column of times among its items
     return found, (f"{table.name} is read as {found}. {doubt}",) if doubt else ()
 
 
@@ -123,6 +125,8 @@ def _looks_like_list(table: Table) -> bool:
         return not table.how.header or max(first.max(), second.max()) > MOST_STARS
     if _misplaced_ratings(table) or any(column is None or _are_times(column) for column in columns[2:]):
         return True
+    if table.how.header and _row_names(table) and 2 * _repeats(table, names[:1]) >= table.shape[0]:
+        return True  # ids by their heading, and a grid would have each once
     if not _are_ids(first) or (_row_names(table) and table.shape[0] > MOST_STARS):
         return False
     if max(first.max(), second.max()) > MOST_STARS:
@@ -166,6 +170,8 @@ def _list(table: Table, roles: dict[str, str | None]) -> Arrangement:
     lacking = sum(not roles.get(role) for role in ("user", "item"))
     if table.how.header and 0 < lacking < len(free) and _numbers_the_rows(table, free[0]):
         free.pop(0)
+    if 0 < lacking < len(free) and "time" not in roles and _is_date(table, free[0]):
+        roles = roles | {"time": free.pop(0)}
     user, item = (roles.get(role) or (free.pop(0) if free else None) for role in ("user", "item"))
     if not (user and item):
         raise InputError(f"{table.name} needs a column of users and one of items: check the separator and the columns.")
@@ -224,5 +230,11 @@ def _are_times(values: Array) -> bool:
 def _is_time(table: Table, column: str) -> bool:
     if (values := cells.glance(table, column)) is not None:
         return _are_times(values)
+    return _is_date(table, column)
+
+
+def _is_date(table: Table, column: str) -> bool:
+    if cells.glance(table, column) is not None:
+        return False
     first = cells.ids(table, column)[1][:20]
     return bool(first.str.contains(r"\d[-/. ].*\d\d").all()) and cells.dates(first) is not None

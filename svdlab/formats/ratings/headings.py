@@ -22,19 +22,23 @@ PATTERNS = {
         *(f"{word}{_KEY}" for word in _USER.split("|")),
         f"({_USER})s?|uid|id({_USER})|用户(id)?",
         f"({_USER})name",
+        f"({_USER})?email(address)?",
     ],
     "item": [
         *(f"{word}{_KEY}" for word in _ITEM.split("|")),
         r"(parent)?asin|isbn\d*|sku|stockcode|iid|(物品|商品|电影)(id)?",
         *(f"(id)?{word}s?" for word in _ITEM.split("|")),
-        f"({_ITEM})(name|title)|title",
+        f"(line)?({_ITEM})(name|title)|title",
     ],
     "rating": [
         "ratings?|评分",
         f"({_USER}|{_ITEM}|review|star|overall|my|your)?(rating|score|stars|overall|rate|grade|vote|liked?)(value)?",
         r"(rating|score|stars)(outof)?\d+(to\d+)?",
     ],
-    "count": [f"(n|num|total|numberof)?({_COUNT})s?(counts?|played|ordered|sold)?(?<!^time)|playtime|freq(uency)?"],
+    "count": [
+        f"(n|num|total|numberof)?({_COUNT})s?(counts?|played|ordered|sold)?(?<!^time)|playtime|freq(uency)?",
+        ".*(quantity|qty).*|menge|anzahl|quantité|cantidad|(购买)?数量",
+    ],
     "time": [r".*timestamp.*|ts|时间", r"(unix.*|review|rating|event|date)?time|.*date.*|.*(ed|ing)(at|on)|when"],
     "title": [f"({_ITEM})?title", f"({_ITEM})?name", "description"],
 }

@@ -51,6 +51,7 @@ def unpack(source: Source, *, limits: Limits = COMMAND_LIMITS) -> tuple[Source, 
         return source, None
     source.check(limits)
     files = {file.name.rpartition("/")[2]: file for file in unzipped([source], limits)}
+    files = {name: file for name, file in files.items() if not name.lower().startswith(("readme", "licen"))}
     for name in files if len(files) == 1 else [*MOVIELENS, "ratings.txt"]:
         if name in files:
             return files[name], files.get(MOVIELENS.get(name, ""))

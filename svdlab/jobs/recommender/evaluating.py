@@ -8,13 +8,14 @@ import pandas as pd
 
 from svdlab.core.arrays import Array
 from svdlab.core.ranks import RankRule
-from svdlab.core.recommender.evaluation import LIST_LENGTH, SCORED_USERS, Split, score, split
+from svdlab.core.recommender.evaluation import LIST_LENGTH, SCORED_USERS, score, split
 from svdlab.core.recommender.factors import LatentFactors
 from svdlab.core.recommender.interface import Recommender
 from svdlab.core.recommender.lists import batch_size
 from svdlab.core.recommender.methods import FOR_COUNTS, TITLES, Latent, Method, Space
 from svdlab.core.recommender.neighbours import SvdSpace
 from svdlab.core.recommender.ranker import SvdRanker
+from svdlab.core.recommender.ratings import Ratings
 from svdlab.errors import InputError
 from svdlab.formats.ratings.reading import NamedRatings
 from svdlab.jobs.recommender.serving import Answer
@@ -62,9 +63,9 @@ def evaluate(
     notes = [f"The figures are of a random {SCORED_USERS:,} users."] if held_out.is_sampled else []
     if not names:
         methods = [method for method in METHODS if method.name in FOR_COUNTS or not ratings.are_counts]
-        if not ratings.are_counts and _is_slow_for_textbook(held_out):
+        if textbook_steps(ratings) > TEXTBOOK_STEPS:
             methods = [method for method in methods if not method.is_textbook]
-            notes.append("The textbook's methods would take minutes on so much data: name them to include them.")
+            notes.append("The textbook's methods would take minutes on so much data: the command's --method adds them.")
     rows = []
     for at, method in enumerate(methods):
         start, share = time.perf_counter(), stage(progress, at / len(methods), (at + 1) / len(methods))
@@ -77,7 +78,7 @@ def against_rank(data: NamedRatings, method: Method, *, progress: Progress = sil
     """Hold-out RMSE and NDCG: of SVD space against its rank, or of the default against its factors and its rank."""
     held_out = split(data.ratings)
     train, first, rest = held_out.train, stage(progress, 0, 0.1), stage(progress, 0.1, 1)
-    if method.name == "svd-space" and _is_slow_for_textbook(held_out):
+    if method.name == "svd-space" and textbook_steps(data.ratings) > TEXTBOOK_STEPS:
         raise InputError("SVD space would take many minutes to score at each rank on so much data: use a part of it.")
     space: Space
     if method.name == "svd-space":
@@ -101,6 +102,8 @@ def _cut(space: Space, rank: int) -> Recommender:
     return replace(space, vectors=np.ascontiguousarray(space.vectors[:, :rank]))
 
 
-def _is_slow_for_textbook(held_out: Split) -> bool:
-    matrix, passes = held_out.train.matrix, np.ceil(len(held_out.users) / batch_size(held_out.train))
-    return bool(passes * matrix.shape[1] * (matrix.nnz + 20 * matrix.shape[1]) > TEXTBOOK_STEPS)
+def textbook_steps(ratings: Ratings) -> float:
+    """Roughly the work of scoring one of the textbook's methods. They do not apply to counts."""
+    users, items = ratings.matrix.shape
+    passes = np.ceil(min(users, SCORED_USERS) / batch_size(ratings))
+    return 0 if ratings.are_counts else float(passes * items * (ratings.matrix.nnz + 20 * items))

@@ -14,7 +14,7 @@ from svdlab.core.search.vocabulary import Query
 from svdlab.errors import InputError
 from svdlab.formats.documents import trec
 from svdlab.formats.documents.gathering import Reading, read_documents, some
-from svdlab.formats.documents.records import Records
+from svdlab.formats.documents.records import Columns, Records
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.source import Source
 from svdlab.progress import Progress, silent, stage
@@ -53,7 +53,7 @@ class Exam:
 def read_queries(source: Source, *, limits: Limits = COMMAND_LIMITS) -> Records:
     """JSON Lines or a table, with an id and a text; or a query on each line, numbered from 1."""
     source.check(limits)
-    return read_documents([source], Reading(lines=True), limits, silent)
+    return read_documents([source], Reading(Columns(of_queries=True), lines=True), limits, silent)
 
 
 def run_lines(

@@ -60,7 +60,8 @@ def open_collection(
     ):
         table = read_table(sources[0], reading.table, limits=limits)
         if as_matrix or is_matrix(table):
-            return matrix_collection(table, limits=limits)
+            collection = matrix_collection(table, limits=limits)
+            return replace(collection, notes=collection.notes + table.notes)
     found = read_documents(sources, reading, limits, stage(progress, 0, 0.5))
     parts = [passages(text, passage_words) if passage_words else [text] for text in found.texts]
     texts, firsts = [part for own in parts for part in own], np.array([0, *accumulate(map(len, parts))])
@@ -117,7 +118,7 @@ def matrix_collection(table: Table, *, limits: Limits = COMMAND_LIMITS) -> Colle
         Strings.of([""] * documents),
         Vocabulary.of_labels(labels),
         Postings.of(values),
-        (note, *table.notes, *matrix.notes),
+        (note, *matrix.notes),
     )
 
 

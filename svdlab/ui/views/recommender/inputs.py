@@ -42,9 +42,7 @@ class Wanted(NamedTuple):
 
 def pick_model(source: Source) -> tuple[Model, Wanted]:
     method_slot, lists_slot = st.sidebar.container(), st.sidebar.container()
-    with st.sidebar.expander("Item names"):
-        names = pick_extra("Ids and names", "A table of item ids and their names, such as movies.csv.", "names")
-    names = None if source.is_sample else names
+    names = None if source.is_sample else _item_names(source)
     if source.suffix == ".zip":
         source, packed_names = run("Unpacking", unpack, source)
         names = names or packed_names
@@ -69,6 +67,13 @@ def pick_model(source: Source) -> tuple[Model, Wanted]:
 def own_key(name: str, ids: "pd.Index[str]") -> dict[str, Any]:
     """For a widget that holds users' or items' ids: kept across tabs, out of the URL, and new for other data."""
     return {"key": page_key(f"{name}_{hash((len(ids), *ids[:: len(ids) // 50 + 1]))}"), "persist_state": "session"}
+
+
+def _item_names(source: Source) -> Source | None:
+    """Names stay with their ratings: another file's items may have the same ids."""
+    with st.sidebar.expander("Item names"):
+        formats = "A table of item ids and their names, such as movies.csv."
+        return pick_extra("Ids and names", formats, f"names_{source.digest[:12]}")
 
 
 def _ratings(source: Source) -> NamedRatings:

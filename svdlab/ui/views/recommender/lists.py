@@ -5,16 +5,20 @@ import pandas as pd
 import streamlit as st
 
 from svdlab.errors import InputError
+from svdlab.formats.limits import APP_LIMITS
 from svdlab.formats.ratings.models import Model
 from svdlab.formats.ratings.reading import NamedRatings
 from svdlab.formats.tables import write_csv
 from svdlab.jobs.recommender import serving
 from svdlab.ui import layout
-from svdlab.ui.runner import run, run_now
+from svdlab.ui.runner import deferred, run, run_now
 from svdlab.ui.text import literal
 from svdlab.ui.views.recommender.inputs import MENU_LENGTH, Wanted, own_key
 
 SHOWN_RATINGS = 1000
+
+# Scoring more pairs of a user and an item takes minutes, in which a download shows nothing and other visitors wait.
+MOST_PAIRS, MOST_TEXTBOOK_PAIRS = 2e9, 1e8
 
 
 def for_user(model: Model, wanted: Wanted) -> None:
@@ -59,6 +63,20 @@ def for_new_user(model: Model, wanted: Wanted) -> None:
             "Made from your choices, with no refit." if rated else "Until you choose, these are the most popular."
         )
         layout.download("Your list", "your-list.csv", lambda: write_csv(answer.table.drop(columns="user")))
+
+
+def for_everyone(model: Model, wanted: Wanted, stem: str) -> None:
+    """A download cannot show an error, so one that would be refused is not offered."""
+    users, items = model.data.ratings.matrix.shape
+    shape = users * min(wanted.n, items), 5
+    if users * items > (MOST_TEXTBOOK_PAIRS if model.method.is_textbook else MOST_PAIRS):
+        st.caption("Everyone's lists would take minutes here: download the model, and run `svdlab recommend top`.")
+    elif shape[0] * shape[1] > APP_LIMITS.cells:
+        st.caption("Everyone's lists are too long for this page: lower N, or run `svdlab recommend top` on the model.")
+    else:
+        suffix = layout.table_suffix(shape)
+        file = deferred(serving.lists_file, model, wanted.n, wanted.by_rating, suffix)
+        layout.download("Everyone's lists", f"{stem}-top-{wanted.n}{suffix}", file)
 
 
 def item_menu(data: NamedRatings) -> list[str]:

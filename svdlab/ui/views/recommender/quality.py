@@ -18,6 +18,9 @@ from svdlab.ui.shell import showing_errors
 # Up to this many ratings the hold-out curves take a moment, and are drawn unasked. Below the least, they are noise.
 QUICK_RATINGS, LEAST_RATINGS = 25_000, 200
 
+# Up to this many steps the textbook's methods take seconds, and are scored unasked.
+QUICK_STEPS = 4e9
+
 SIMILARITIES = {
     "cosine": r"s_{ij} = \tfrac12 + \tfrac12 \cos(a_i, a_j)",
     "pearson": r"s_{ij} = \tfrac12 + \tfrac12 \operatorname{corr}(a_i, a_j)",
@@ -44,7 +47,12 @@ def headlines(data: NamedRatings) -> None:
 
 def side_by_side(data: NamedRatings) -> None:
     by_time = data.ratings.times is not None and settings.choice("Split", ["Random", "By time"], "split") == "By time"
-    answer = run("Scoring every method", evaluating.evaluate, data, by_time=by_time)
+    names: tuple[str, ...] = ()
+    if QUICK_STEPS < evaluating.textbook_steps(data.ratings) <= evaluating.TEXTBOOK_STEPS:
+        label = "Include the textbook's methods, which take about a minute on so much data"
+        if not st.toggle(label, key=settings.page_key("with_textbook")):
+            names = tuple(method.name for method in evaluating.METHODS if not method.is_textbook)
+    answer = run("Scoring the methods", evaluating.evaluate, data, names, by_time=by_time)
     layout.notes(answer.notes)
     table, headings = answer.table.dropna(axis="columns", how="all"), evaluating.HEADINGS
     formats = {

@@ -14,7 +14,7 @@ from svdlab.core.search.vocabulary import Query
 from svdlab.core.search.weights import Weighting
 from svdlab.core.search.words import LANGUAGES
 from svdlab.formats.documents.gathering import FORMATS, Reading
-from svdlab.formats.documents.records import Columns
+from svdlab.formats.documents.records import Columns, has_text_for_header
 from svdlab.formats.limits import APP_LIMITS
 from svdlab.formats.saved import is_saved_file
 from svdlab.formats.search_index import read_index
@@ -65,7 +65,8 @@ def open_documents(sources: tuple[Source, ...]) -> tuple[Collection, Index | Non
         if box.toggle("A term × document matrix", usual, key=page_key(f"matrix_{only.digest}_{usual}")):
             return _noted(run("Reading the matrix", reading.matrix_collection, table)), None
         with box:
-            how = Reading(_columns(table, only), table=replace(table.how, text_columns=()))
+            header = None if has_text_for_header(table) else table.how.header
+            how = Reading(_columns(table, only), table=replace(table.how, header=header, text_columns=()))
     with box:
         help = "Its stemmer makes “engines” find “engine”. Chinese needs no choice."
         language = st.selectbox("Language", LANGUAGES, format_func=str.capitalize, help=help, **linked("language"))

@@ -11,7 +11,7 @@ from svdlab.core.search.vocabulary import Query
 from svdlab.jobs.search import asking, indexing
 from svdlab.jobs.search.asking import Hit
 from svdlab.ui import settings
-from svdlab.ui.runner import run_now
+from svdlab.ui.runner import run, run_now
 from svdlab.ui.views.search.choices import METHODS, scorer_for
 
 SHOWN, OFFERED_DOCUMENTS, SHOWN_CHARACTERS = 10, 1000, 20_000
@@ -48,7 +48,7 @@ def more_like_this(index: Index, scorer: Scorer, query: Query) -> None:
     column = st.selectbox("Document", columns, format_func=collection.label, help=help)
     if text := collection.texts[column]:
         st.expander("Its text").text(text[:SHOWN_CHARACTERS] + " …" * (len(text) > SHOWN_CHARACTERS))
-    _list(index, run_now("Searching", asking.more_like, collection, scorer, column, SHOWN), "it")
+    _list(index, run("Searching", asking.more_like, collection, scorer, column, SHOWN), "it")
 
 
 def _list(index: Index, hits: Sequence[Hit], asked: str = "the query") -> None:
