@@ -1,6 +1,7 @@
 """The pages: what the navigation, the home page and the refusals say about each."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -12,6 +13,10 @@ class Entry:
     icon: str
     purpose: str
     command: str = ""
+
+    @property
+    def picture(self) -> Path:
+        return Path(__file__).with_name("cards") / f"{self.name}.png"
 
 
 HOME = Entry("home", "Home", "home", "See what the singular value decomposition does to your own data.")

@@ -20,7 +20,7 @@ BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW, GREY = PALETTE = (
 )
 CHOSEN = RED
 SEQUENTIAL = "Viridis"
-DIVERGING = [[0, BLUE], [0.5, "#F4F4F4"], [1, RED]]
+DIVERGING = [[0, BLUE], [0.5, "rgba(190, 190, 190, 0.12)"], [1, RED]]  # zero takes the theme's background
 LOG_AXIS = {"type": "log", "dtick": 1, "exponentformat": "power"}
 
 # A trace in Plotly's own dictionary form.
@@ -60,18 +60,13 @@ def curve(y: ArrayLike, name: str, x: ArrayLike | None = None, **style: Any) -> 
 
 def mark(figure: go.Figure, label: str, *, x: float | None = None, y: float | None = None) -> go.Figure:
     """A labelled, dotted line across the figure at `x` or at `y`. Several times as fast as `add_vline`."""
-    across = {"x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1}
-    along = {"y0": y, "y1": y, "xref": "paper", "x0": 0, "x1": 1}
-    colour = CHOSEN if y is None else GREY
-    place = {"textposition": "end", "yanchor": "bottom", "xanchor": "center" if y is None else "right"}
-    figure.layout.shapes += (
-        {
-            "type": "line",
-            "line": {"color": colour, "dash": "dot", "width": 1.5},
-            "label": {"text": label, "textangle": 0, "font": {"color": colour, "size": 12}, **place},
-            **(across if y is None else along),
-        },
-    )
+    axis, other, at, colour = ("x", "y", x, CHOSEN) if y is None else ("y", "x", y, GREY)
+    ends = {f"{axis}0": at, f"{axis}1": at, f"{other}ref": "paper", f"{other}0": 0, f"{other}1": 1}
+    figure.layout.shapes += ({"type": "line", "line": {"color": colour, "dash": "dot", "width": 1.5}, **ends},)
+    # A shape's own label would be cut off at the end of the axis. An annotation is placed by its logarithm.
+    place = {axis: np.log10(at or np.nan) if figure.layout[f"{axis}axis"].type == "log" else at, other: 1}
+    anchors = {f"{other}ref": "paper", "yanchor": "bottom", "xanchor": "center" if y is None else "right"}
+    figure.layout.annotations += ({"text": label, "font": {"color": colour}, "showarrow": False, **place, **anchors},)
     return figure
 
 

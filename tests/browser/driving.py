@@ -75,6 +75,7 @@ class Visitor:
         for _ in range(2):
             self.page.wait_for_timeout(300)
             self.page.wait_for_function(SETTLED)
+        expect(self.page.get_by_test_id("stSkeleton")).to_have_count(0)
 
     def upload(self, files, uploader=0):
         """`files` maps names to bytes."""
