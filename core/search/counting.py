@@ -28,9 +28,10 @@ def count_terms(
     seen, in_pieces = _tally(pieces, lambda piece: words(piece.decode()), stage(progress, 0.6, 0.9))
     del pieces
     vocabulary, rows = _vocabulary(seen, stem, language)
+    del seen  # in Chinese, millions of strings
     kept = np.flatnonzero(rows != STOPPED).astype(np.int32)
     in_words = sparse.csr_array(
-        (np.ones(len(kept), np.float32), (kept, rows[kept])), (len(seen), len(vocabulary.spellings))
+        (np.ones(len(kept), np.float32), (kept, rows[kept])), (len(rows), len(vocabulary.spellings))
     )
     in_pieces = in_pieces @ in_words
     progress(0.95, 1)

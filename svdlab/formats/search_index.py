@@ -22,6 +22,21 @@ INDEX = SavedFormat("search index", 1)
 
 
 def write_index(index: Index) -> bytes:
+    details = {
+        "language": index.collection.vocabulary.language,
+        "weighting": index.weighted.weighting,
+        "method": index.method,
+        "rank": index.rank,
+    }
+    return INDEX.pack(details, _arrays(index))
+
+
+def index_bytes(index: Index) -> int:
+    """The size of the file, but for a few kilobytes of headers."""
+    return sum(array.nbytes for array in _arrays(index).values())
+
+
+def _arrays(index: Index) -> dict[str, Array]:
     collection, weighted = index.collection, index.weighted
     vocabulary, postings = collection.vocabulary, collection.postings
     arrays = {
@@ -40,13 +55,7 @@ def write_index(index: Index) -> bytes:
     lists = {"ids": collection.ids, "texts": collection.texts, "keys": vocabulary.keys, "terms": vocabulary.spellings}
     for name, strings in lists.items():
         arrays |= {name: strings.data, f"{name}_starts": strings.starts}
-    details = {
-        "language": vocabulary.language,
-        "weighting": weighted.weighting,
-        "method": index.method,
-        "rank": index.rank,
-    }
-    return INDEX.pack(details, arrays)
+    return arrays
 
 
 def read_index(source: Source, *, limits: Limits = COMMAND_LIMITS) -> Index:

@@ -11,7 +11,7 @@ from svdlab.core.search import vocabulary, words
 from svdlab.errors import InputError, LimitError
 from svdlab.formats.documents.gathering import Reading
 from svdlab.formats.limits import Limits
-from svdlab.formats.search_index import read_index, write_index
+from svdlab.formats.search_index import index_bytes, read_index, write_index
 from svdlab.formats.source import Source
 from svdlab.jobs.search import asking, topics
 from svdlab.jobs.search.indexing import build_index
@@ -174,3 +174,14 @@ def test_an_index_with_any_array_out_of_step_is_refused():
         np.savez(buffer, **arrays | {name: array[:-1]})
         with pytest.raises(InputError, match="damaged"):
             read_index(Source("i.npz", buffer.getvalue()))
+
+
+def test_an_indexs_size_is_known_before_it_is_written():
+    index = index_of(*(f"word{row} shared{row % 7} " * 20 for row in range(300)))
+    assert 0 < len(write_index(index)) - index_bytes(index) < 10_000
+
+
+def test_listing_topics_reports_progress_so_that_it_can_be_cancelled(medical):
+    steps = []
+    topics.topics(medical, 3, progress=lambda done, total: steps.append((done, total)))
+    assert steps == [(0, 3), (1, 3), (2, 3)]

@@ -8,6 +8,7 @@ from svdlab.core.arrays import Array
 from svdlab.core.search.index import Index
 from svdlab.core.search.scoring import best
 from svdlab.core.search.vocabulary import Query
+from svdlab.progress import Progress, silent
 
 CANDIDATES = 1000
 
@@ -20,10 +21,11 @@ class Topic:
     terms: tuple[tuple[str, float], ...]
 
 
-def topics(index: Index, count: int, terms: int = 8) -> list[Topic]:
-    space, spellings, found = index.space, index.collection.vocabulary.spellings, []
+def topics(index: Index, count: int, terms: int = 8, *, progress: Progress = silent) -> list[Topic]:
+    space, spellings, found = index.space, index.collection.vocabulary.spellings, list[Topic]()
     matrix = index.weighted.matrix(space.coordinates.dtype.type)
     for coordinates, square in zip(space.coordinates[:count], space.squares, strict=False):
+        progress(len(found), count)
         vector = matrix @ coordinates / square
         rows = best(np.abs(vector) * (np.abs(vector) > 1e-6), terms)
         weights = vector[rows] * np.sign(vector[rows[0]])

@@ -7,13 +7,14 @@ from svdlab.core.search.scoring import FEEDBACK_HITS, Scorer
 from svdlab.core.search.space import condensed_cells
 from svdlab.core.search.vocabulary import Query
 from svdlab.formats.limits import APP_LIMITS
-from svdlab.formats.search_index import write_index
+from svdlab.formats.search_index import index_bytes, write_index
 from svdlab.jobs.search import asking, indexing
 from svdlab.ui import layout
 from svdlab.ui.explorer import rank_explorer
 from svdlab.ui.layout import Headline
 from svdlab.ui.runner import deferred, run
 from svdlab.ui.settings import page_key
+from svdlab.ui.text import file_size
 
 QUICK_QR_CELLS = 500_000
 EXPORTED_HITS = 100
@@ -64,6 +65,9 @@ def downloads(index: Index, scorer: Scorer, query: Query, stem: str) -> None:
     suffix = layout.table_suffix((EXPORTED_HITS, len(asking.HIT_COLUMNS)))
     file = deferred(asking.hits_file, index.collection, scorer, query, EXPORTED_HITS, suffix)
     layout.download("Hits", f"{stem}-hits{suffix}", file, help=f"The first {EXPORTED_HITS}, with scores and snippets.")
+    if (size := index_bytes(index)) > APP_LIMITS.file_bytes:
+        st.caption(f"At {file_size(size)}, the index is too large to upload here: save it with `svdlab search index`.")
+        return
     file = deferred(write_index, indexing.with_method(index, scorer.method, scorer.rank))
     layout.download("Index", f"{stem}-index.npz", file, help="Upload it to search again. It holds the documents' text.")
 
