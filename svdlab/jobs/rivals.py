@@ -53,13 +53,19 @@ def encode(picture: Picture, name: str, quality: int) -> bytes:
     """As Pillow saves it by default, but for what helps its PSNR: optimised tables, full colour resolution."""
     chroma = {"subsampling": "4:4:4"} if quality > FULL_CHROMA else {}
     options: dict[str, dict[str, Any]] = {
-        "JPEG": {"quality": quality, "optimize": True, **chroma},
+        "JPEG": {"quality": quality, **chroma},
         "WebP": {"quality": quality, "method": 4, "exact": True},
         "AVIF": {"quality": quality, "speed": 6, "subsampling": "4:4:4"},
         "PNG": {"compress_level": 6},
         "Lossless WebP": {"lossless": True, "quality": 50, "method": 3, "exact": True},
     }
-    return encode_image(replace(picture, alpha=None) if name == "JPEG" else picture, SUFFIXES[name], **options[name])
+    if name != "JPEG":
+        return encode_image(picture, SUFFIXES[name], **options[name])
+    opaque = replace(picture, alpha=None)
+    try:
+        return encode_image(opaque, ".jpg", **options[name], optimize=True)
+    except OSError:  # Pillow optimises in a buffer of one or two bytes a pixel, which a grainy picture overflows
+        return encode_image(opaque, ".jpg", **options[name])
 
 
 def decode(file: bytes, like: Picture) -> Picture:

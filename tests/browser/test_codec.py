@@ -46,6 +46,7 @@ def test_download_a_svdz_of_a_chosen_size_and_open_it_again(visit):
 
 def test_every_tab_opens_and_the_best_usual_format_can_be_downloaded(visit):
     visitor = visit("compress?compress_view=Smallest+file")
+    visitor.sees("Cumulative energy")
     visitor.upload({"cat.png": png(CAT)})
     visitor.click("JPEG of this size", "radio")
     for tab, shown in {
@@ -64,6 +65,7 @@ def test_every_tab_opens_and_the_best_usual_format_can_be_downloaded(visit):
 def test_denoise_shows_its_gain_on_a_sample_and_adds_no_noise_to_an_upload(visit):
     visitor = visit("compress?compress_view=Denoise")
     visitor.sees("Noise floor")
+    visitor.sees("Cumulative energy")
     before, after = (float(visitor.figure(f"PSNR {when}").inner_text().split()[0]) for when in ("before", "after"))
     assert after > before + 8
 

@@ -162,3 +162,10 @@ def test_the_jpeg_of_a_size_is_the_best_that_fits():
     entry = rivals.jpeg_within(Picture(CAT), 4000)[0]
     assert entry.size <= 4000 < len(rivals.encode(Picture(CAT), "JPEG", entry.setting + 1))
     assert rivals.jpeg_within(Picture(CAT), 10)[0].setting == 1
+
+
+def test_a_grainy_picture_still_makes_a_jpeg_of_the_highest_quality():
+    grain = Picture(np.random.default_rng(0).integers(0, 256, (200, 200, 3), np.uint8))
+    entry, _ = rivals.jpeg_within(grain, 10**6)
+    assert entry.setting == 100
+    assert entry.psnr > 45

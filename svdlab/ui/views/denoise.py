@@ -4,12 +4,13 @@ import math
 
 import streamlit as st
 
+from svdlab.core.ranks import Spectrum
 from svdlab.formats.images import Picture
 from svdlab.formats.source import Source
 from svdlab.jobs import denoise as job
 from svdlab.jobs.denoise import Denoised
 from svdlab.ui import charts, layout, settings
-from svdlab.ui.explorer import RANK
+from svdlab.ui.explorer import RANK, rank_explorer
 from svdlab.ui.layout import Headline
 from svdlab.ui.runner import run, run_now
 from svdlab.ui.views import comparison
@@ -56,6 +57,7 @@ def show(picture: Picture, source: Source) -> None:
         "denoise_tab",
     )
     _spectrum(result)
+    _explorer(result)
     with layout.downloads():
         comparison.image_downloads(result.picture, f"{source.stem}-denoised")
     with layout.how_it_works():
@@ -82,6 +84,12 @@ def _spectrum(result: Denoised) -> None:
         yaxis_tickformat=",~g",
     )
     charts.show(figure)
+
+
+def _explorer(result: Denoised) -> None:
+    values, kept = result.spectrum.values, int((result.spectrum.shrunk > 0).sum())
+    rank_explorer(Spectrum(values, math.hypot(*values), result.spectrum.shape), max(kept, 1))
+    st.caption(f"Of the same patches, with their noise. Above the noise floor: {kept} of {len(values)} values.")
 
 
 def _explain(result: Denoised) -> None:

@@ -10,8 +10,8 @@ from svdlab.jobs import codec as job
 from svdlab.jobs import rivals
 from svdlab.jobs.basis import Basis, basis
 from svdlab.jobs.codec import Compressed, Target
-from svdlab.ui import charts, layout, pictures, settings, text
-from svdlab.ui.explorer import RANK
+from svdlab.ui import layout, pictures, settings, text
+from svdlab.ui.explorer import rank_explorer
 from svdlab.ui.runner import run, run_now
 from svdlab.ui.views import comparison, race
 
@@ -53,6 +53,7 @@ def show(picture: Picture, source: Source) -> None:
         },
         "codec_tab",
     )
+    _explorer(found)
     with layout.downloads():
         layout.download(".svdz", f"{source.stem}.svdz", lambda: result.svdz, help="Only svdlab opens it.")
         comparison.image_downloads(result.picture, f"{source.stem}-decoded")
@@ -77,11 +78,15 @@ def _basis(found: Basis) -> None:
             f"rotation{'' if found.rotations == 1 else 's'}.": found.stored,
         }
     )
-    values = found.spectrum.values[: found.spectrum.numerical_rank]
-    charts.show(
-        charts.chart(
-            "Singular values of the patches", RANK, "σₖ", [charts.curve(values, "σₖ")], yaxis_type="log", yaxis_dtick=1
-        )
+
+
+def _explorer(found: Basis) -> None:
+    spectrum = found.spectrum
+    kept = found.kept * spectrum.shape[0]
+    rank_explorer(spectrum, min(max(round(kept), 1), len(spectrum.values)))
+    st.caption(
+        "These curves are of the matrix of patches. In the file each patch keeps as many numbers as it needs: "
+        f"{kept:.1f} a colour component on average. The mark is at the nearest rank."
     )
 
 
