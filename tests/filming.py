@@ -5,8 +5,11 @@ from fractions import Fraction
 
 import av
 import numpy as np
+from av.video.reformatter import Interpolation
 from PIL import Image
 from skimage import data
+
+EXACT = Interpolation.BILINEAR | Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
 
 
 def scenery(width=160, height=120):
@@ -46,7 +49,8 @@ def decoded(content):
     """A video's frames as RGB, and their times."""
     with av.open(io.BytesIO(content)) as container:
         frames = list(container.decode(video=0))
-        return np.stack([frame.to_ndarray(format="rgb24") for frame in frames]), [frame.time for frame in frames]
+        pixels = [frame.to_ndarray(format="rgb24", interpolation=EXACT) for frame in frames]
+        return np.stack(pixels), [frame.time for frame in frames]
 
 
 def picture(pixels, kind="PNG", **options):

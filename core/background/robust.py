@@ -135,7 +135,9 @@ def _lights(samples: Array, grid: Grid) -> tuple[Array, Array]:
     """The samples that are lit, and the light of each against the median picture, in `_surfaces`."""
     probes = _probes(grid)[_probes(grid) < grid.pixels]
     values = samples.take(probes, 1).astype(np.float32) - BLACK
-    gains = _median_ratios(values, median(values.T))
+    # A clip that is black for most of its length still has a scene, which the rest shows.
+    showing = values[median(values) > 2 * NOISE_FLOOR[0]]
+    gains = _median_ratios(values, median((showing if len(showing) >= max(len(values) / 8, 3) else values).T))
     lit = gains > DARK
     reference = median((values[lit] / gains[lit, None]).T)
     noise = np.full(len(probes), 2 * NOISE_FLOOR[0], np.float32)

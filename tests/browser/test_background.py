@@ -56,3 +56,15 @@ def test_a_moving_camera_and_a_bad_file_are_named(visit):
     visitor.sees("6 in 6.0 s")
     visitor.upload({"list.mp4": b"ffconcat version 1.0\nfile pan.mp4\n"})
     visitor.sees("list.mp4 cannot be read")
+
+
+def test_a_second_video_is_shown_and_a_large_one_makes_its_background_with_progress(visit):
+    visitor = visit("background")
+    visitor.upload({"first.mp4": encoded(crossing()[0])})
+    visitor.upload({"second.mp4": encoded([scenery(1920, 1080)] * 100, preset="ultrafast", qp="15")})
+    visitor.sees("100 in 4.0 s")
+    visitor.click("Make it", "button")
+    assert distance(Image.open(io.BytesIO(visitor.download("Clean background"))), scenery(1920, 1080)) < 3
+    visitor.select("Clip", "first.mp4")
+    visitor.sees("30 in 1.2 s")
+    assert not visitor.errors

@@ -56,6 +56,16 @@ def test_a_variable_rate_and_a_time_range_are_kept(svdlab):
     assert f_measure(masks_in(), TRUTH[3:27]) > 0.95
 
 
+def test_a_clip_that_is_mostly_black_keeps_its_scene(svdlab):
+    frames, _ = crossing()
+    Path("dark.mp4").write_bytes(encoded([0 * frames[0]] * 45 + list(frames)))
+    Path("lit.mp4").write_bytes(encoded(frames))
+    for name in "dark", "lit":
+        assert svdlab("background", f"{name}.mp4", "-o", name).code == 0
+    dark, lit = (np.asarray(Image.open(f"{name}/background.png"), float) for name in ("dark", "lit"))
+    assert np.abs(dark - lit).mean() < 2
+
+
 def test_three_odd_photos_lose_their_passers_by(svdlab):
     frames, _ = crossing(3, 601, 451)
     Path("shots").mkdir()

@@ -11,7 +11,7 @@ from svdlab.core.background.frames import Grid
 from svdlab.errors import InputError, LimitError
 from svdlab.formats.limits import Limits
 from svdlab.formats.source import Source
-from svdlab.formats.video import open_clip
+from svdlab.formats.video import by_clip, open_clip
 from tests.filming import crossing, decoded, distance, encoded, picture
 
 FRAMES, _ = crossing()
@@ -108,7 +108,7 @@ def test_pictures_come_in_natural_order_loose_or_zipped():
         ({"a.mp4": b"not a video" * 50}, "cannot be read"),
         ({"a.mp4": encoded(FRAMES)[:3000]}, "cannot be read"),
         ({"a.mp4": encoded(FRAMES[:2])}, "has 2 frames"),
-        ({"a.png": picture(FRAMES[0])}, "has 1 frame,"),
+        ({"a.png": picture(FRAMES[0])}, "is the only picture"),
         ({"a.mp4": b"?", "b.mp4": b"?"}, "give one video"),
         ({f"{n}.png": picture(FRAMES[0, n:]) for n in range(3)}, "1.png is 160 × 119"),
         ({f"{n}/a.png": picture(FRAMES[0]) for n in range(3)}, "different folders"),
@@ -117,6 +117,29 @@ def test_pictures_come_in_natural_order_loose_or_zipped():
 def test_bad_input_is_refused_by_cause(files, cause):
     with pytest.raises(InputError, match=cause):
         pixels_of(open_clip([Source(*file) for file in files.items()]))
+
+
+def test_two_sets_of_frames_with_the_same_names_are_not_shuffled_together():
+    with pytest.raises(InputError, match=r"Two pictures are called 0\.png"):
+        open_clip([Source(f"{n % 3}.png", picture(FRAMES[n])) for n in range(6)])
+
+
+@pytest.mark.parametrize(
+    "clips",
+    [
+        [["a.mp4"], ["b.MOV"], ["c.gif"], ["d.zip"], ["e.zip"]],
+        [["a.webm"], ["1.jpg", "2.jpg", "notes.txt", "3.jpg"]],
+        [["1.gif", "2.gif", "3.gif"]],
+    ],
+)
+def test_files_given_one_after_another_fall_into_clips(clips):
+    found = by_clip([Source(name, b"") for clip in clips for name in clip])
+    assert [[source.name for source in clip] for clip in found] == clips
+
+
+def test_frames_keep_their_brightness():
+    clip = open_clip([Source("lossless.mp4", encoded(FRAMES[:3], qp="0"))])
+    assert abs(np.mean(pixels_of(clip)) - FRAMES[:3].mean()) < 0.3
 
 
 def test_a_playlist_is_not_followed(tmp_path, monkeypatch):

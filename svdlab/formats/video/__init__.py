@@ -1,13 +1,13 @@
 """Videos and sets of pictures to upright frames, and frames to MP4."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from svdlab.errors import InputError
 from svdlab.formats.bundles import unzipped
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.source import Source
-from svdlab.formats.video.clip import Clip
-from svdlab.formats.video.films import open_film
+from svdlab.formats.video.clip import FEWEST_FRAMES, Clip
+from svdlab.formats.video.films import SUFFIXES, open_film
 from svdlab.formats.video.stills import is_picture, open_stills
 from svdlab.progress import Progress, silent
 
@@ -22,3 +22,15 @@ def open_clip(
     if not any(map(is_picture, files)):
         raise InputError(f"There are {len(files)} files and no pictures among them: give one video, or its frames.")
     return open_stills(files, fps, limits)
+
+
+def by_clip(sources: Sequence[Source]) -> list[tuple[Source, ...]]:
+    """Files that were given one after another, as clips in that order: each video or zip, and all loose pictures."""
+    gifs_are_frames = sum(source.suffix == ".gif" for source in sources) >= FEWEST_FRAMES
+    clips: dict[int | None, list[Source]] = {}
+    for place, source in enumerate(sources):
+        loose = gifs_are_frames if source.suffix == ".gif" else is_picture(source)
+        # A stray file that came with the pictures stays with them, and is named in their note.
+        alone = not loose and source.suffix in (*SUFFIXES, ".zip")
+        clips.setdefault(place if alone else None, []).append(source)
+    return [tuple(files) for files in clips.values()]

@@ -19,6 +19,7 @@ from svdlab.formats.video.frames import COLOUR_TAGS, Colours, Converter, Frame
 from svdlab.progress import Progress
 
 KIND = "an MP4, MOV, WebM, MKV, AVI or GIF video"
+SUFFIXES = ".mp4", ".m4v", ".mov", ".webm", ".mkv", ".avi", ".gif"
 
 # FFmpeg also reads playlists, which would let a file name other files and hosts.
 CONTAINED = {"format_whitelist": "mov,matroska,avi,gif", "protocol_whitelist": "none"}

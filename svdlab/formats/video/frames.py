@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 from av import VideoFrame
-from av.video.reformatter import VideoReformatter
+from av.video.reformatter import Interpolation, VideoReformatter
 
 from svdlab.core.arrays import Array
 from svdlab.core.background.frames import Grid
@@ -14,6 +14,9 @@ from svdlab.core.background.frames import Grid
 # The matrix from RGB to luma and chroma. A clip keeps its own from reading to writing, which spares a conversion.
 Colours = Literal["ITU601", "ITU709", "BT2020"]
 COLOUR_TAGS: dict[Colours, int] = {"ITU601": 6, "ITU709": 1, "BT2020": 9}
+
+# Without these, FFmpeg's RGB comes out over a level too dark.
+EXACT_RGB = Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +41,7 @@ class Converter:
 
     def convert(self, frame: VideoFrame, height: int, width: int, kind: str) -> Array:
         scaler = self._scalers[frame.height, frame.width, frame.format.name, height, width, kind]
+        method = Interpolation.AREA if width < frame.width else Interpolation.BILINEAR
         converted = scaler.reformat(
             frame,
             width,
@@ -46,7 +50,7 @@ class Converter:
             src_colorspace=self.colours,  # type: ignore[arg-type]
             dst_colorspace=self.colours,  # type: ignore[arg-type]
             dst_color_range="MPEG" if kind == "yuv420p" else "JPEG",
-            interpolation="AREA" if width < frame.width else "BILINEAR",
+            interpolation=method | EXACT_RGB if kind == "rgb24" else method,
             threads=1,
         )
         return converted.to_ndarray()

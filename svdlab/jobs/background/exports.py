@@ -98,8 +98,8 @@ def moment(scene: Scene, sensitivity: float, index: int) -> dict[View, Array]:
     }
 
 
-def background_png(scene: Scene) -> bytes:
-    return encode_image(clean_background(scene), ".png")
+def background_png(scene: Scene, *, progress: Progress = silent) -> bytes:
+    return encode_image(clean_background(scene, progress=progress), ".png")
 
 
 def video(

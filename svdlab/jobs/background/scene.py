@@ -10,6 +10,7 @@ from svdlab.core.arrays import Array
 from svdlab.core.background import checks, grey, robust
 from svdlab.core.background.batches import BATCH, batched, by_parts
 from svdlab.core.background.frames import Grid, Model, eight_bit
+from svdlab.core.layers import LUMA
 from svdlab.core.parallel import mapped
 from svdlab.core.ranks import RankRule
 from svdlab.errors import InputError
@@ -172,7 +173,7 @@ def clean_background(scene: Scene, *, progress: Progress = silent) -> Picture:
             channel += plane * weights
         progress(done, len(shares))
     if samples.method != "robust":
-        total = np.tensordot(np.array([[0.299, 0.587, 0.114]], np.float32), total, 1)
+        total = np.tensordot(LUMA[None], total, 1)
     return Picture(np.dstack([eight_bit(channel) for channel in total]))
 
 

@@ -3,6 +3,8 @@
 import numpy as np
 import streamlit as st
 
+from svdlab.formats.source import Source
+from svdlab.formats.video import by_clip
 from svdlab.formats.video.clip import Clip
 from svdlab.jobs.background import exports
 from svdlab.jobs.background import scene as job
@@ -15,16 +17,25 @@ from svdlab.ui.shell import showing_errors
 from svdlab.ui.views import background_matrix
 
 METHODS: dict[str, Method] = {"Robust": "robust", "Textbook": "textbook", "Robust PCA": "rpca"}
-EXPORTS: dict[str, Film | None] = {
+FILMS: dict[str, Film] = {
     "Foreground video": "foreground",
     "Background video": "background",
     "Mask video": "mask",
-    "Frames as a zip": None,
 }
+PLATE, ZIP = "Clean background", "Frames as a zip"
 HIGHEST_RANK = 20
 
 # A clip of up to this many pixels in all goes through in about a second, so nobody need ask for that.
 QUICK_PIXELS = 50_000_000
+
+
+def pick_clip(sources: tuple[Source, ...]) -> tuple[Source, ...]:
+    """The uploader adds each new file to those that it holds, so the newest clip is shown."""
+    clips = by_clip(sources)
+    if len(clips) == 1:
+        return clips[0]
+    names = [f"{n}. {clip[0].name}{f' and {len(clip) - 1} more' * (len(clip) > 1)}" for n, clip in enumerate(clips, 1)]
+    return clips[names.index(st.sidebar.selectbox("Clip", names, len(names) - 1))]
 
 
 def show(clip: Clip, stem: str) -> None:
@@ -88,7 +99,10 @@ def _scrub(scene: Scene, sensitivity: float, motion: Motion) -> None:
         st.session_state[f"{key}_of"], st.session_state[key] = (clip.name, span), busiest
     index = st.slider("Frame", span.start, span.stop - 1, key=key, persist_state="session")
     with shown:
-        if views := run_now("Reading the frame", exports.moment, scene, sensitivity, index):
+        # Reaching a frame can mean decoding hundreds before it.
+        if views := (run_now if _is_quick(scene) else run)(
+            "Reading the frame", exports.moment, scene, sensitivity, index
+        ):
             pictures.picture_row({view.capitalize(): pixels for view, pixels in views.items()})
         else:
             st.info("This frame is damaged, and cannot be shown.")
@@ -127,23 +141,33 @@ def _player(film: bytes, scene: Scene) -> None:
 
 
 def _downloads(scene: Scene, sensitivity: float, stem: str) -> None:
-    """A video can take minutes, so it is made with progress, and shown, before it is offered."""
+    """What can take minutes is made with progress, and shown, before it is offered."""
+    clip, names = scene.clip, [*FILMS, ZIP]
     with layout.downloads():
-        png = deferred(exports.background_png, scene)
-        layout.download("Clean background", f"{stem}-background.png", png, help="A PNG at the clip's full size.")
-        name = st.selectbox("Export", list(EXPORTS), key=settings.page_key("export"), width=220)
-        film, asked, order = EXPORTS[name], settings.page_key("asked"), hash((scene, sensitivity, name))
+        if len(scene.samples.span) * clip.height * clip.width <= 4 * QUICK_PIXELS:
+            png = deferred(exports.background_png, scene)
+            layout.download(PLATE, f"{stem}-background.png", png, help="A PNG at the clip's full size.")
+        else:
+            names.insert(0, PLATE)
+        name = st.selectbox("Export", names, key=settings.page_key(f"export_of_{len(names)}"), width=220)
+        asked, order = settings.page_key("asked"), hash((scene, sensitivity, name))
         if st.session_state.pop(asked, None) != order:
             st.button("Make it", icon=":material/movie:", on_click=st.session_state.update, args=({asked: order},))
             return
         button = st.container(width="content")
     with showing_errors():
-        if film:
-            data = run("Making the video", exports.video, scene, sensitivity, film)
-            _player(data, scene)
-        else:
-            data = run("Making the zip", exports.frames_zip, scene, sensitivity)
+        ending, data = _export(scene, sensitivity, name)
         st.session_state[asked] = order  # only now, so that what failed or was cancelled does not start again
         with button:
-            file_name = f"{stem}-{film}.mp4" if film else f"{stem}-frames.zip"
-            layout.download(f"{name}, {text.file_size(len(data))}", file_name, lambda: data)
+            layout.download(f"{name}, {text.file_size(len(data))}", f"{stem}-{ending}", lambda: data)
+
+
+def _export(scene: Scene, sensitivity: float, name: str) -> tuple[str, bytes]:
+    """The end of the file's name, and its content."""
+    if name == PLATE:
+        return "background.png", run("Making the clean background", exports.background_png, scene)
+    if name == ZIP:
+        return "frames.zip", run("Making the zip", exports.frames_zip, scene, sensitivity)
+    film = run("Making the video", exports.video, scene, sensitivity, FILMS[name])
+    _player(film, scene)
+    return f"{FILMS[name]}.mp4", film
