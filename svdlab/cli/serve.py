@@ -20,4 +20,7 @@ def serve(
     package = Path(__file__).parents[1]
     script = next(path for path in (package / "_app/app.py", package.parent / "app.py") if path.exists())
     settings = {"address": host, "port": port, "headless": None if browser else "true"}
-    cli.main(["run", str(script), *(f"--server.{name}={value}" for name, value in settings.items() if value)])
+    flags = [f"--server.{name}={value}" for name, value in settings.items() if value]
+    if host in ("0.0.0.0", "::"):  # Streamlit would ask another host for this machine's public address
+        flags.append("--browser.serverAddress=localhost")
+    cli.main(["run", str(script), *flags])
