@@ -22,7 +22,7 @@ def _films() -> bytes:
     watched = np.argsort(np.argsort(-appeal)) < rng.integers(12, 60, (USERS, 1))
     stars = 2.8 + 0.7 * taste + 0.4 * quality + rng.normal(0, 0.3, (USERS, 1)) + rng.normal(0, 0.5, taste.shape)
     users, films = np.nonzero(watched)
-    days = np.datetime64("2024-01-01") + rng.integers(0, 730, len(users))
+    days = np.datetime64("2024-01-01") + rng.integers(0, 730, len(users)).astype("timedelta64[D]")
     ratings = stars[watched].round().clip(1, 5).astype(int)
     table = pd.DataFrame({"user": users + 1, "film": titles[films], "rating": ratings, "date": days})
     return table.to_csv(index=False).encode()

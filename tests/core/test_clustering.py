@@ -82,3 +82,9 @@ def test_the_textbook_takes_eigenvectors_two_to_k_plus_one_of_d_minus_s():
 
 def test_plain_kmeans_cuts_the_moons_across():
     assert 0.1 < adjusted_rand_score(SIDES, kmeans_labels(MOONS, 2)) < 0.5
+
+
+def test_one_part_too_many_is_a_small_one_that_joins_its_neighbour():
+    """It lies farther from the others than they do from each other, but is too small to be a cluster."""
+    points, part = datasets.make_blobs([400, 400, 20], centers=[[0, 0], [20, 0], [45, 0]], random_state=0)
+    assert agreement(points, part.clip(max=1)) == 1

@@ -118,3 +118,10 @@ def test_progress_can_cancel():
 
     with pytest.raises(KeyboardInterrupt):
         svd(sparse.random_array((3000, 3000), density=0.001, rng=0), 10, progress=cancel)
+
+
+@pytest.mark.parametrize("spectrum", ["steep", "deficient", "one giant"])
+def test_left_and_right_vectors_keep_their_signs_tied(spectrum):
+    matrix = with_spectrum(SPECTRA[spectrum](400), 500, 400)
+    result = svd(sparse.csr_array(matrix), 30)
+    assert np.allclose(matrix @ result.vt.T, result.u * result.s, atol=1e-9 * result.s[0])

@@ -157,3 +157,9 @@ def test_a_large_sparse_matrix_gives_its_top_values_and_refuses_all():
     assert result.spectrum.condition_number is None
     with pytest.raises(LimitError, match="rank of 100 or less"):
         job.decompose(matrix, 5000, limits=Limits(cells=10**6))
+
+
+@pytest.mark.parametrize("scale", [1e-170, 1e170])
+def test_the_errors_of_qr_do_not_depend_on_the_scale(scale):
+    values = np.random.default_rng(0).standard_normal((6, 4))
+    assert np.allclose(pivoted_qr(values * scale).errors, pivoted_qr(values).errors)
