@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from svdlab.core import engine, svd
+from svdlab.core.gram import GramOperator
 from svdlab.errors import InputError
 
 SPECTRA = {
@@ -125,3 +126,10 @@ def test_left_and_right_vectors_keep_their_signs_tied(spectrum):
     matrix = with_spectrum(SPECTRA[spectrum](400), 500, 400)
     result = svd(sparse.csr_array(matrix), 30)
     assert np.allclose(matrix @ result.vt.T, result.u * result.s, atol=1e-9 * result.s[0])
+
+
+@pytest.mark.parametrize("kind", [np.asarray, sparse.csr_array])
+def test_the_gram_operator_in_parts_is_the_plain_product(kind):
+    rng = np.random.default_rng(0)
+    wide, rows = rng.standard_normal((200, 1500)), rng.standard_normal((16, 200))
+    assert np.allclose(GramOperator(kind(wide), 16)(rows), rows @ wide @ wide.T)
