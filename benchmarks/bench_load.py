@@ -1,8 +1,10 @@
 """A class of visitors: 30 moving sliders at once, six large uploads at once, and memory after 50 visits."""
 
 import random
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 from streamlit.proto.BackMsg_pb2 import BackMsg
@@ -60,18 +62,19 @@ def a_class():
         yield Row(f"{task}: 95th percentile", np.percentile(seconds, 95), remark=f"{megabytes(server.pid):.0f} MB")
 
 
-def six_photos():
-    uploads = {width: photo(width, 3000) for width in range(4001, 4007)}
+def six_photos(folder):
+    uploads = {width: folder / f"{width}.jpg" for width in range(4001, 4007)}
+    for width, path in uploads.items():
+        path.write_bytes(photo(width, 3000))
     with served() as (server, url), chromium() as browser:
         pages = {width: Visitor(browser, url, "compress").page for width in uploads}
         start, peak = time.perf_counter(), 0
         for width, page in pages.items():
-            file = {"name": "photo.jpg", "mimeType": "image/jpeg", "buffer": uploads[width]}
-            page.locator("input[type=file]").set_input_files(file)
+            page.locator("input[type=file]").set_input_files(uploads[width])
         for width, page in pages.items():
             while not (page.get_by_text(f"{width} × 3000").count() and page.evaluate(SETTLED)):
                 peak = max(peak, megabytes(server.pid))
-                page.wait_for_timeout(50)
+                page.wait_for_timeout(100)
         yield Row("Six 12 MP uploads at once", time.perf_counter() - start, remark=f"{peak:.0f} MB")
 
 
@@ -93,5 +96,6 @@ def fifty_visits():
 
 def run(data):
     yield from a_class()
-    yield from six_photos()
+    with tempfile.TemporaryDirectory() as scratch:
+        yield from six_photos(Path(scratch))
     yield from fifty_visits()

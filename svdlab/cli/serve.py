@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+from svdlab.host import fit_in
+
 commands = typer.Typer()
 
 
@@ -15,6 +17,7 @@ def serve(
     browser: Annotated[bool, typer.Option(help="Open the app in a browser.")] = True,
 ) -> None:
     """Start the app."""
+    fit_in()
     from streamlit.web import cli
 
     package = Path(__file__).parents[1]

@@ -14,10 +14,10 @@ from typing import Any, ParamSpec, TypeVar, cast
 
 import streamlit as st
 
+from svdlab import host
 from svdlab.formats.limits import APP_LIMITS
 from svdlab.formats.source import Source
 from svdlab.progress import Progress
-from svdlab.ui import host
 from svdlab.ui.line import Line
 from svdlab.ui.shelf import Key
 from svdlab.ui.shell import current_page

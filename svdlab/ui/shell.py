@@ -8,8 +8,8 @@ from pathlib import Path
 
 import streamlit as st
 
+from svdlab import host
 from svdlab.errors import InputError, LimitError
-from svdlab.ui import host
 from svdlab.ui.catalogue import HOME, JOBS, Entry
 from svdlab.ui.text import literal
 from svdlab.ui.visits import current_visitor

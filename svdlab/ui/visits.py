@@ -7,8 +7,8 @@ import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from svdlab import host
 from svdlab.formats.limits import APP_LIMITS
-from svdlab.ui import host
 from svdlab.ui.shelf import Shelf
 
 # Long enough for a dropped connection to come back and find its uploads.

@@ -15,17 +15,19 @@ _tidying = threading.Lock()
 
 @cache
 def fit_in() -> None:
-    """BLAS sizes its threads by the machine's cores, and stalls in a container whose quota is smaller."""
-    import joblib
-    from threadpoolctl import threadpool_limits
-
-    if (cores := joblib.cpu_count()) < (os.cpu_count() or 1) and "OMP_NUM_THREADS" not in os.environ:
-        os.environ["OMP_NUM_THREADS"] = str(cores)  # for the libraries that are yet to load
-        threadpool_limits(cores)
+    """Best called before any thread has started."""
     # Every rerun has a thread of its own, and these allocators would keep a pool of freed memory for each.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     if _glibc:
-        _glibc.mallopt(M_ARENA_MAX, 2)
+        _glibc.mallopt(M_ARENA_MAX, 1)
+
+    import joblib
+    from threadpoolctl import threadpool_limits
+
+    # BLAS sizes its threads by the machine's cores, and stalls in a container whose quota is smaller.
+    if (cores := joblib.cpu_count()) < (os.cpu_count() or 1) and "OMP_NUM_THREADS" not in os.environ:
+        os.environ["OMP_NUM_THREADS"] = str(cores)  # for the libraries that are yet to load
+        threadpool_limits(cores)
 
 
 def tidy_soon() -> None:
