@@ -58,7 +58,7 @@ def write_the_files_that_the_manual_names():
     Path("qrels.tsv").write_text("query-id\tcorpus-id\tscore\n1\theat.txt\t1\n")
 
 
-@pytest.mark.parametrize("page", filter(commands, PAGES), ids=lambda page: page.stem)
+@pytest.mark.parametrize("page", list(filter(commands, PAGES)), ids=lambda page: page.stem)
 def test_commands(svdlab, page):
     write_the_files_that_the_manual_names()
     for arguments in commands(page):
