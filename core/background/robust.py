@@ -11,6 +11,7 @@ from svdlab.core.background.batches import BATCH, by_parts
 from svdlab.core.background.frames import BLACK, NEUTRAL, Grid, eight_bit, median
 from svdlab.core.engine import svd
 from svdlab.core.parallel import mapped
+from svdlab.core.sampling import sample_rows
 from svdlab.progress import Progress, silent
 
 # Singular vectors beside the rows for light: at most 4, and each must rest on a dozen samples.
@@ -267,5 +268,4 @@ def _black(grid: Grid) -> Array:
 
 @lru_cache(maxsize=4)
 def _probes(grid: Grid) -> Array:
-    length = grid.pixels * 3 // 2
-    return np.sort(np.random.default_rng(0).choice(length, min(PROBES, length), replace=False))
+    return sample_rows(grid.pixels * 3 // 2, PROBES)

@@ -6,15 +6,28 @@ import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from svdlab.errors import InputError
 from svdlab.progress import Progress, silent
 
+if TYPE_CHECKING:
+    from svdlab.core.ranks import RankRule, RuleKind
+
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON in place of the summary.")]
 Scheduler = Annotated[str | None, typer.Option(help="Work in parts on Dask: local, or a scheduler's address.")]
+
+
+def rank_rule(conflict: str, values: "Mapping[RuleKind, float | None]") -> "RankRule | None":
+    """The rule of the one option that was given, if any. `conflict` is the message for more than one."""
+    from svdlab.core.ranks import RankRule
+
+    given = [(kind, value) for kind, value in values.items() if value is not None]
+    if len(given) > 1:
+        raise InputError(conflict)
+    return RankRule(*given[0]) if given else None
 
 
 @contextmanager

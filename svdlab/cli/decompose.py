@@ -5,12 +5,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from svdlab.cli.console import AsJson, Scheduler, report, showing_progress, writing_all
+from svdlab.cli.console import AsJson, Scheduler, rank_rule, report, showing_progress, writing_all
 from svdlab.cli.table_options import reads_table
-from svdlab.errors import InputError
 
 if TYPE_CHECKING:
-    from svdlab.core.ranks import RankRule, Spectrum
+    from svdlab.core.ranks import Spectrum
     from svdlab.formats.tables import TableOptions
 
 commands = typer.Typer()
@@ -40,7 +39,10 @@ def decompose(
     from svdlab.formats.tables.factors import check_suffix
     from svdlab.jobs import matrix as job
 
-    asked = _rule(rank, energy, error, noise)
+    asked = rank_rule(
+        "Choose the rank in one way: --rank, --energy, --error or --noise.",
+        {"fixed": rank, "energy": energy, "error": error, "noise": noise or None},
+    )
     with writing_all([output, approximation], matrix) as drafts, showing_progress("Decomposing") as progress:
         if scheduler:
             from svdlab.jobs import distributed
@@ -62,16 +64,6 @@ def decompose(
     if spectrum.cuts_a_tie(kept):
         notes.append(f"Singular values {kept} and {kept + 1} are equal, so this is not the only best approximation.")
     report(_summary(matrix.name, spectrum, kept), _facts(spectrum, kept) | {"norms": norms}, as_json, notes)
-
-
-def _rule(rank: int | None, energy: float | None, error: float | None, noise: bool) -> "RankRule | None":
-    from svdlab.core.ranks import RankRule, RuleKind
-
-    values: dict[RuleKind, float | None] = {"fixed": rank, "energy": energy, "error": error, "noise": noise or None}
-    rules = [RankRule(kind, value) for kind, value in values.items() if value is not None]
-    if len(rules) > 1:
-        raise InputError("Choose the rank in one way: --rank, --energy, --error or --noise.")
-    return next(iter(rules), None)
 
 
 def _summary(name: str, spectrum: "Spectrum", kept: int) -> str:

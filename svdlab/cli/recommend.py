@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from svdlab.cli.console import AsJson, report, showing_progress, writing
+from svdlab.cli.console import AsJson, rank_rule, report, showing_progress, writing
 from svdlab.cli.table_options import reads_table
 from svdlab.errors import InputError
 
@@ -51,18 +51,15 @@ def fit(
     options: "TableOptions",
 ) -> None:
     """Fit a model to ratings, purchases or clicks, and save it."""
-    from svdlab.core.ranks import RankRule
     from svdlab.core.recommender.methods import Method
     from svdlab.formats.ratings.arrangement import Arrangement
     from svdlab.formats.ratings.models import write_model
     from svdlab.formats.source import Source
     from svdlab.jobs.recommender import fitting
 
-    if rank is not None and energy is not None:
-        raise InputError("--rank and --energy both set the rank: give one of them.")
+    rule = rank_rule("--rank and --energy both set the rank: give one of them.", {"fixed": rank, "energy": energy})
     if output.suffix.lower() != ".npz":
         raise InputError(f"A model is a .npz file: name the output {output.stem}.npz.")
-    rule = RankRule("fixed", rank) if rank is not None else None if energy is None else RankRule("energy", energy)
     chosen = Method(method, similarity, rule, factors)
     wishes = Arrangement(layout, user_column, item_column, rating_column, time_column, values)
     with writing(output, ratings, names or ratings) as draft, showing_progress("Fitting") as progress:

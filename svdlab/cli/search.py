@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from svdlab.cli.console import AsJson, report, showing_progress, writing
+from svdlab.cli.console import AsJson, rank_rule, report, showing_progress, writing
 from svdlab.cli.table_options import reads_table
-from svdlab.errors import InputError
 
 if TYPE_CHECKING:
     from svdlab.core.search.index import Collection
@@ -49,16 +48,13 @@ def index(
     """Build an index. In a table, --text-column names the columns to index."""
     from dataclasses import replace
 
-    from svdlab.core.ranks import RankRule
     from svdlab.formats.documents.gathering import Reading
     from svdlab.formats.documents.records import Columns
     from svdlab.formats.search_index import write_index
     from svdlab.jobs.search import indexing
     from svdlab.jobs.search.reading import open_collection, sources_of
 
-    if rank and energy is not None:
-        raise InputError("Give --rank or --energy, not both.")
-    rule = RankRule("fixed", rank) if rank else None if energy is None else RankRule("energy", energy)
+    rule = rank_rule("Give --rank or --energy, not both.", {"fixed": rank, "energy": energy})
     reading = Reading(Columns(id_column, options.text_columns), lines, replace(options, text_columns=()))
     sources = sources_of(documents)
     files = [source.content for source in sources if isinstance(source.content, Path) and source.suffix != ".npz"]

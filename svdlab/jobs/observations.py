@@ -67,8 +67,8 @@ def not_measured(frame: pd.DataFrame) -> dict[str, str]:
 
 def label_column(table: Table) -> str | None:
     """A column whose name says that it holds the true groups."""
-    others = set(usual_columns(table))
-    return next((name for name in table.frame.columns if LABEL_NAME.fullmatch(name) and name not in others), None)
+    named = filter(LABEL_NAME.fullmatch, table.frame.columns)
+    return next((name for name in named if name in table.text_columns or not_measured(table.frame[[name]])), None)
 
 
 def usual_columns(table: Table) -> tuple[str, ...]:
@@ -88,7 +88,7 @@ def observe(
     """These columns or the usual ones, but never `label` or a constant one. Rows with gaps are dropped or filled."""
     others = not_measured(table.frame)
     notes = [] if columns else notes_on(others) + left_out(_nearly_numbers(table), "text")
-    columns = list(dict.fromkeys(columns or usual_columns(table)))
+    columns = list(dict.fromkeys(columns or (name for name in table.numeric_columns if name not in others)))
     if label in columns:
         columns.remove(label)
         notes += left_out([label], "groups")

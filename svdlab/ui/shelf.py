@@ -81,7 +81,7 @@ def _buffers(value: Any, found: dict[int, int]) -> dict[int, int]:
         found[id(value)] = len(value)
     elif hasattr(value, "memory_usage"):
         found[id(value)] = int(np.sum(value.memory_usage()))
-    elif isinstance(value, tuple | list) and len(value) > 100:  # names or texts: one stands for a hundredth
+    elif isinstance(value, tuple | list) and len(value) > 100:  # names or texts: about fifty stand for all
         found[id(value)] = len(value) * (60 + sum(_buffers(value[:: len(value) // 50], {}).values()) // 50)
     else:
         parts = value if isinstance(value, tuple | list | dict) else getattr(value, "__dict__", ())
