@@ -103,7 +103,12 @@ class Visitor:
         self.settle()
 
     def select(self, label, option):
-        self.page.get_by_role("combobox", name=label).click()
+        """A menu closes when the page scrolls under it, as it does while an expander opens, so that ends first."""
+        menu = self.page.get_by_role("combobox", name=label)
+        self.settle()
+        menu.scroll_into_view_if_needed()
+        self.settle()
+        menu.click()
         self.page.get_by_role("option", name=option).first.click()
         self.settle()
 
