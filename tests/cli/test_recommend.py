@@ -1,3 +1,4 @@
+import io
 from pathlib import Path
 
 import numpy as np
@@ -5,7 +6,9 @@ import pandas as pd
 import pytest
 
 from svdlab.core.recommender.methods import TITLES
+from svdlab.formats.ratings.models import read_model, write_model
 from svdlab.formats.saved import SavedFormat
+from svdlab.formats.source import Source
 from svdlab.jobs.recommender import fitting, serving
 from svdlab.samples import ratings, textbook
 
@@ -44,6 +47,13 @@ def test_models_of_version_1_still_open(svdlab, kind):
     assert not svdlab("recommend", "top", RELEASED / f"v1-{kind}.npz", "--user", 3, "-n", 3, "-o", "out.csv").code
     expected = written(RELEASED / "v1-lists.csv").query("model == @kind").drop(columns="model").reset_index(drop=True)
     pd.testing.assert_frame_equal(written(), expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("kind", [*TITLES, "counts"])
+def test_a_model_is_saved_under_the_released_keys(kind):
+    path = RELEASED / f"v1-{kind}.npz"
+    again = write_model(read_model(Source.from_path(path)))
+    assert set(np.load(io.BytesIO(again))) >= set(np.load(path))
 
 
 def test_predictions_keep_their_order_and_mark_baselines(svdlab, dishes):

@@ -1,7 +1,7 @@
-"""A fitted model as a file: the ratings, their ids, and each array of the recommender under its field's name."""
+"""A fitted model as a file: the ratings, their ids, and the arrays of the recommender."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass
 from typing import Any, get_type_hints
 
 import numpy as np
@@ -11,6 +11,7 @@ from scipy import sparse
 from svdlab.core.arrays import Array
 from svdlab.core.recommender import lists
 from svdlab.core.recommender.baselines import Biases, Popularity
+from svdlab.core.recommender.factors import LatentFactors
 from svdlab.core.recommender.interface import Recommender
 from svdlab.core.recommender.methods import Latent, Method, space_of
 from svdlab.core.recommender.neighbours import ItemBased, SvdSpace
@@ -23,7 +24,26 @@ from svdlab.formats.source import Source
 
 FORMAT = SavedFormat("recommender model", 1)
 
-# These classes' field names are part of the format.
+# Each class's fields, and the key under which each is saved. Users' files hold these keys, so they never change.
+KEYS: dict[type, dict[str, str]] = {
+    Latent: {"ranker": "ranker", "factors": "factors"},
+    SvdRanker: {"vectors": "vectors", "values": "values", "norm": "norm", "popularity": "popularity"},
+    LatentFactors: {
+        "mean": "mean",
+        "deviation": "deviation",
+        "items": "items",
+        "variances": "variances",
+        "profiles": "profiles",
+        "centre": "centre",
+        "fewest": "fewest",
+        "prior": "prior",
+        "stiffness": "stiffness",
+    },
+    ItemBased: {"kind": "kind", "baseline": "baseline"},
+    SvdSpace: {"kind": "kind", "baseline": "baseline", "vectors": "vectors", "values": "values"},
+    Biases: {"mean": "mean", "items": "items"},
+    Popularity: {},
+}
 CLASSES = {"latent": Latent, "item-based": ItemBased, "svd-space": SvdSpace, "biases": Biases, "popularity": Popularity}
 
 
@@ -69,22 +89,18 @@ def read_model(source: Source, *, limits: Limits = COMMAND_LIMITS) -> Model:
 
 
 def _arrays(part: Any, path: str) -> dict[str, Array]:
-    if isinstance(part, Ratings):
-        return {}
-    if not is_dataclass(part):
+    if type(part) not in KEYS:
         return {path: np.asarray(part)}
-    inner = (_arrays(getattr(part, field.name), f"{path}.{field.name}") for field in fields(part))
+    inner = (_arrays(getattr(part, field), f"{path}.{key}") for field, key in KEYS[type(part)].items())
     return {name: array for arrays in inner for name, array in arrays.items()}
 
 
 def _built(kind: Any, path: str, arrays: Mapping[str, Array], ratings: Ratings) -> Any:
-    if kind is Ratings:
-        return ratings
-    if not (isinstance(kind, type) and is_dataclass(kind)):
+    if kind not in KEYS:
         return arrays[path] if kind == Array else arrays[path].item()
-    return kind(
-        **{name: _built(hint, f"{path}.{name}", arrays, ratings) for name, hint in get_type_hints(kind).items()}
-    )
+    hints = get_type_hints(kind)
+    saved = {field: _built(hints[field], f"{path}.{key}", arrays, ratings) for field, key in KEYS[kind].items()}
+    return kind(**saved, **{field: ratings for field, hint in hints.items() if hint is Ratings})
 
 
 def _try_out(recommender: Recommender, ratings: Ratings) -> None:
