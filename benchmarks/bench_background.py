@@ -11,8 +11,8 @@ from pyrpca import rpca_pcp_ialm
 
 from benchmarks.harness import Row, command, timed
 from svdlab.core.arrays import Array
-from svdlab.core.background.frames import Grid
-from svdlab.core.background.grey import TOLERANCE, robust_pca
+from svdlab.core.background.rpca import TOLERANCE, robust_pca
+from svdlab.core.yuv import Grid
 from svdlab.formats.source import Source
 from svdlab.formats.video import open_clip
 from svdlab.jobs.background.scene import full_mask, learn, sample, separate
@@ -32,7 +32,7 @@ def run(data: Path | None) -> Iterator[Row]:
             truth = np.load(clip.with_name("truth.npz"))
             yield from masks(clip.parent.name, clip, dict(zip(truth["frames"], truth["masks"], strict=True)))
         yield from masks("generated, full HD", hd, dict(enumerate(mask for _, mask in bouncing(cloud, 60, HD))))
-        yield pursuit(clips[0] if clips else short)
+        yield fit_rpca(clips[0] if clips else short)
         for name, path in {"400 frames": short, "4,000 frames": long, "60 frames of full HD": hd}.items():
             seconds, megabytes = command("background", path, "-o", Path(scratch, "out"))
             yield Row(f"`svdlab background`, {name}", seconds, remark=f"{megabytes:.0f} MB")
@@ -48,7 +48,7 @@ def masks(name: str, path: Path, truth: dict[int, Array]) -> Iterator[Row]:
         yield Row(f"File to masks, {name}", seconds, f"OpenCV {peer}", peer_seconds, remark)
 
 
-def pursuit(path: Path) -> Row:
+def fit_rpca(path: Path) -> Row:
     """Both stop at the same tolerance."""
     samples = sample(open_clip([Source.from_path(path)]), "rpca")
     matrix = samples.grid.grey(samples.frames).T

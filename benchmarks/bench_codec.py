@@ -13,7 +13,8 @@ from svdlab.core.parallel import in_parallel
 from svdlab.formats.images import Picture, encode_image, read_image
 from svdlab.formats.source import Source
 from svdlab.formats.svdz import read_svdz
-from svdlab.jobs import codec, rivals
+from svdlab.jobs import codec
+from svdlab.jobs.codec import format_comparison
 from svdlab.samples.photos import PHOTOS
 
 STEPS = (90, 50, 28, 14)
@@ -41,8 +42,8 @@ def curves(picture: Picture) -> dict[str, np.ndarray]:
     ours = [codec.at_step(picture, step).svdz for step in STEPS]
     found = {"svdlab": np.array([point(file, read_svdz(Source("a.svdz", file))) for file in ours])}
     for name, qualities in QUALITIES.items():
-        files = [rivals.encode(picture, name, quality) for quality in qualities]
-        found[name] = np.array([point(file, rivals.decode(file, picture)) for file in files])
+        files = [format_comparison.encode(picture, name, quality) for quality in qualities]
+        found[name] = np.array([point(file, format_comparison.decode(file, picture)) for file in files])
     return found
 
 
@@ -65,8 +66,8 @@ def speeds(picture: Picture, peers: tuple[str, ...]) -> Iterator[Row]:
     """Ours searches for the PSNR that the peer reached, and the peer is told its setting."""
     size = f"{picture.width * picture.height / 1e6:.2g} MP"
     for name in peers:
-        there, file = timed(lambda name=name: rivals.encode(picture, name, QUALITIES[name][2]))
-        back, decoded = timed(lambda file=file: rivals.decode(file, picture))
+        there, file = timed(lambda name=name: format_comparison.encode(picture, name, QUALITIES[name][2]))
+        back, decoded = timed(lambda file=file: format_comparison.decode(file, picture))
         target = codec.Target(fidelity.psnr(picture.pixels, decoded.pixels))
         seconds, result = timed(lambda target=target: codec.compress(picture, target))
         remark = f"{len(result.svdz) / len(file):.2f} of its bytes"
@@ -90,7 +91,7 @@ def commands(picture: Picture) -> Iterator[Row]:
 def run(data: Path | None) -> Iterator[Row]:
     pictures = photos(data)
     yield from sizes(pictures)
-    yield from speeds(pictures[0], rivals.LOSSY)
+    yield from speeds(pictures[0], format_comparison.LOSSY)
     yield from speeds(collage(pictures, 3000, 4000), ("WebP",))
     for height, width in (3000, 4000), (6000, 8400):
         yield from commands(collage(pictures, height, width))

@@ -14,7 +14,7 @@ from websockets.sync.client import connect
 from benchmarks.harness import Row, megabytes
 from benchmarks.inputs import FILES, photo
 from svdlab.ui.catalogue import JOBS
-from svdlab.ui.visits import GRACE_SECONDS
+from svdlab.ui.sessions import GRACE_SECONDS
 from tests.browser.driving import SETTLED, Visitor, chromium, served
 
 VISITORS, MOVES = 30, 12

@@ -31,10 +31,12 @@ VIEWS = {"compress": ["Smallest file", "Denoise"]}
 def timed(visitor, task, act):
     act()
     visitor.settle()
-    watch = visitor.page.evaluate("watch")
-    pictured = watch["pictured"] - watch["acted"]
+    convergence = visitor.page.evaluate("watch")
+    pictured = convergence["pictured"] - convergence["acted"]
     remark = "; ".join([*([f"picture after {pictured:.0f} ms"] if pictured > 0 else []), *visitor.errors])
-    return Row(task, max(max(watch["ran"], watch["loaded"]) - watch["acted"], 0) / 1000, remark=remark)
+    return Row(
+        task, max(max(convergence["ran"], convergence["loaded"]) - convergence["acted"], 0) / 1000, remark=remark
+    )
 
 
 def sliders(visitor, title, scope):

@@ -1,17 +1,14 @@
-"""PCA and spectral clustering beside scikit-learn's."""
+"""PCA beside scikit-learn's, R's and FactoMineR's."""
 
 import json
-import tempfile
 import time
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn import cluster, datasets, decomposition, metrics
+from sklearn import decomposition
 
-from benchmarks.harness import Row, command, timed
-from svdlab.core.clustering import graphs, labels, modes
+from benchmarks.harness import Row, timed
 from svdlab.core.pca import diagnostics
 from svdlab.core.pca.components import pca
 
@@ -70,36 +67,9 @@ def against_factominer(folder):
     yield Row("USArrests: loadings", peer="R", remark=f"differ by {np.abs(abs(loadings) - np.abs(rotation)).max():.0e}")
 
 
-def spectral(points, clusters):
-    return labels.spectral_labels(modes.lowest_modes(graphs.default_graph(points), clusters + 1), clusters)
-
-
-def peer_spectral(points, clusters):
-    return cluster.SpectralClustering(clusters, affinity="nearest_neighbors", random_state=0).fit_predict(points)
-
-
-def clustered(task, sets):
-    figures = []
-    for method in spectral, peer_spectral:
-        runs = [(timed(partial(method, points, len(set(truth))), 1), truth) for points, truth in sets]
-        agreement = np.mean([metrics.adjusted_rand_score(truth, found) for (_, found), truth in runs])
-        figures += [sum(seconds for (seconds, _), _ in runs), agreement]
-    return Row(task, figures[0], "SpectralClustering", figures[2], f"ARI {figures[1]:.3f}, its {figures[3]:.3f}")
-
-
 def run(data):
     for shape, size in {"wide": (500, 20_000), "squarish": (3000, 2000), "tall": (1_000_000, 50)}.items():
         yield from beside_scikit_learn(shape, table(*size))
     yield from beside_scikit_learn("tall, offset 1e8,", table(100_000, 50) + 1e8)
     if data:
         yield from against_factominer(data / "tables")
-        shapes = [pd.read_csv(path).to_numpy() for path in sorted(data.glob("shapes/*.csv"))]
-        yield clustered(f"Clustering, {len(shapes)} shapes", [(shape[:, :-1], shape[:, -1]) for shape in shapes])
-    yield clustered("Clustering, moons of 100,000", [datasets.make_moons(100_000, noise=0.08, random_state=3)])
-    with tempfile.TemporaryDirectory() as scratch:
-        for count in 100_000, 1_000_000:
-            points, output = Path(scratch, "points.csv"), Path(scratch, "out.csv")
-            pd.DataFrame(datasets.make_moons(count, noise=0.08)[0], columns=["x", "y"]).to_csv(points, index=False)
-            for arguments in ("cluster", points, "--clusters", 2), ("pca", points):
-                seconds, peak = command(*arguments, "-o", output)
-                yield Row(f"`svdlab {arguments[0]}`, {count:,} points", seconds, remark=f"{peak:.0f} MB")

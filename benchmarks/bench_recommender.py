@@ -15,7 +15,7 @@ from benchmarks.harness import Row, command, timed
 from svdlab.core.arrays import Array, Matrix
 from svdlab.core.recommender import evaluation, lists
 from svdlab.core.recommender.interface import Estimates
-from svdlab.core.recommender.methods import Method
+from svdlab.core.recommender.methods import RecommenderMethod
 from svdlab.core.recommender.ratings import Ratings, rows_of, with_values
 from svdlab.formats.source import Source
 from svdlab.formats.tables import write_csv
@@ -71,7 +71,7 @@ def run(data: Path | None) -> Iterator[Row]:
 
 def _quality(name: str, split: evaluation.Split) -> Iterator[Row]:
     train = split.train
-    seconds, recommender = timed(lambda: Method().fit(train))
+    seconds, recommender = timed(lambda: RecommenderMethod().fit(train))
     ours, (theirs, rmse) = evaluation.score(recommender, split), _surprise(split)
     yield Row(f"Fit {name}", seconds, "Surprise SVD", theirs, f"RMSE {ours.rmse:.3f} against {rmse:.3f}")
     ndcg, penalty = max((evaluation.score(Ease.fit(train, each), split).ndcg, each) for each in PENALTIES)

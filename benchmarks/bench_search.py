@@ -12,8 +12,9 @@ import numpy as np
 from gensim import corpora, models, similarities
 
 from benchmarks.harness import Row, command, timed
+from svdlab.choices import ENGLISH
 from svdlab.core.search.postings import Postings
-from svdlab.core.search.words import ENGLISH, chunks, stemmer, stop_words, words
+from svdlab.core.search.words import chunks, stemmer, stop_words, words
 from svdlab.formats.source import Source
 from svdlab.jobs.search import asking, evaluation
 from svdlab.jobs.search.indexing import BLEND_RANK, build_index
@@ -72,13 +73,13 @@ class Bm25s:
 def quality(folder: Path) -> Row:
     corpus, queries, qrels = (Source.from_path(folder / name) for name in FILES)
     seconds, index = timed(lambda: build_index(open_collection([corpus])), 1)
-    texts, exam = list(index.collection.texts), evaluation.set_exam(index.collection, queries, qrels)
+    texts, tests = list(index.collection.texts), evaluation.load_qrels(index.collection, queries, qrels)
     peer_seconds, gensim = timed(partial(Gensim, texts), 1)
     found = {
-        name: evaluation.evaluate(exam, asking.scorer_of(index, name)).average_precision for name in ("blend", "lsi")
+        name: evaluation.evaluate(tests, asking.scorer_of(index, name)).average_precision for name in ("blend", "lsi")
     }
     for name, peer in ("gensim", gensim), ("bm25s", Bm25s(texts)):
-        found[name] = np.mean([exam.mark(case, peer.scores(case.text)).average_precision for case in exam.cases])
+        found[name] = np.mean([tests.mark(case, peer.scores(case.text)).average_precision for case in tests.cases])
     remark = "MAP " + ", ".join(f"{name} {score:.3f}" for name, score in found.items())
     return Row(f"Index {folder.name}", seconds, "gensim", peer_seconds, remark)
 
@@ -92,9 +93,9 @@ def deerwester(folder: Path) -> Row:
     counts = postings.sparse(postings.counts * np.repeat(kept, postings.frequencies)).copy()
     counts.eliminate_zeros()
     index = build_index(replace(collection, postings=Postings.of(counts)), "counts")
-    exam = evaluation.set_exam(index.collection, queries, qrels)
+    tests = evaluation.load_qrels(index.collection, queries, qrels)
     lsi, terms = (
-        evaluation.evaluate(exam, asking.scorer_of(index, method, 100)).precisions[1:10].mean()
+        evaluation.evaluate(tests, asking.scorer_of(index, method, 100)).precisions[1:10].mean()
         for method in ("lsi", "terms")
     )
     return Row(

@@ -9,7 +9,7 @@ from PIL import Image
 from skimage import data
 from sklearn.datasets import make_blobs
 
-from svdlab.core.background.frames import Grid
+from svdlab.core.yuv import Grid
 from svdlab.samples.clips import cloud, film
 
 

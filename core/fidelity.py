@@ -18,6 +18,8 @@ def difference(a: Array, b: Array) -> Array:
 
 def mse(a: Array, b: Array) -> float:
     bands = (difference(a[top : top + BAND], b[top : top + BAND]) for top in range(0, len(a), BAND))
+    if a.dtype != np.uint8:
+        return sum(float(np.square(band).sum(dtype=float)) for band in bands) / a.size
     return sum(int(np.square(band, dtype=np.uint16).sum(dtype=np.uint64)) for band in bands) / a.size
 
 

@@ -14,7 +14,6 @@ WORTH_A_THREAD = 1_000_000
 # SciPy's sparse products use one core but release the GIL. The number of parts does not follow the number of
 # cores, so that the order of the sums, and with it the result, is the same on every machine.
 PARTS = 4
-_pool = ThreadPoolExecutor(WORKERS)
 
 
 class GramOperator:
@@ -27,9 +26,11 @@ class GramOperator:
             cuts = np.searchsorted(self._tall.indptr, np.arange(1, PARTS) * (wide.nnz / PARTS))
             parts = [self._tall[start:stop] for start, stop in pairwise([0, *cuts, wide.shape[1]])]
         self._parts = [(part, part.T) for part in parts]
+        # A pool of its own, since the threads of a shared one would be missing in a forked child.
+        self._pool = ThreadPoolExecutor(WORKERS)
 
     def __call__(self, rows: Array) -> Array:
-        """rows · AAᵀ."""
+        """Return rows · AAᵀ."""
         columns = np.ascontiguousarray(rows.T) if self.is_sparse else rows.T
-        each = _pool.map if len(self._parts) > 1 else map
+        each = self._pool.map if len(self._parts) > 1 else map
         return np.ascontiguousarray(np.transpose(sum(each(lambda part: part[1] @ (part[0] @ columns), self._parts))))

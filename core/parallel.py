@@ -20,8 +20,9 @@ WORKERS = min(os.cpu_count() or 1, 4)  # each holds a piece in memory, and more 
 
 
 class _SingleThreadedBlas:
-    """BLAS's own threads fight ours, and made denoising three times as slow. The setting belongs to the whole
-    process, so the first user to come lowers it and the last to go puts it back.
+    """Holds BLAS to one thread, since its threads compete with ours and make the work up to three times as slow.
+
+    The setting belongs to the whole process, so the first user to come lowers it and the last to go puts it back.
     """
 
     def __init__(self) -> None:
@@ -49,7 +50,7 @@ single_threaded_blas = _SingleThreadedBlas().held
 def in_parallel(
     work: Callable[[T], R], pieces: Sequence[T], progress: Progress = silent, *, workers: int = WORKERS
 ) -> list[R]:
-    """The results in order. Progress is reported from the caller's thread, so that it can cancel what is left."""
+    """Map on threads, in order. Progress is reported from the caller's thread, so that it can cancel what is left."""
     progress(0, len(pieces))
     with single_threaded_blas():
         if len(pieces) == 1:

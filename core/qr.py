@@ -1,4 +1,4 @@
-"""QR with column pivoting: the cheaper rival of the SVD, which builds its basis from the matrix's own columns."""
+"""QR with column pivoting: a cheaper alternative to the SVD, whose basis comes from the matrix's own columns."""
 
 from dataclasses import dataclass, replace
 

@@ -1,16 +1,15 @@
 """What each rank keeps and loses, and the rules that choose one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal, Protocol, TypeVar
+from typing import Protocol, TypeVar, get_args
 
 import numpy as np
 
+from svdlab.choices import RuleKind
 from svdlab.core.arrays import Array, Matrix, is_sparse
 from svdlab.errors import InputError
-
-RuleKind = Literal["fixed", "energy", "error", "noise"]
 
 # Shares and values closer than this differ by rounding alone.
 ROUNDING = 1e-12
@@ -66,7 +65,7 @@ class Spectrum:
 
     @property
     def matrix_rank(self) -> int | None:
-        """None while all the known values are above zero and more remain."""
+        """The rank of the matrix; None while all the known values are above zero and more remain."""
         return None if self.condition_number is None else self.numerical_rank
 
     def cuts_a_tie(self, rank: int) -> bool:
@@ -89,6 +88,8 @@ class RankRule:
     value: float = 0
 
     def __post_init__(self) -> None:
+        if self.kind not in get_args(RuleKind):
+            raise InputError(f"There is no rank rule “{self.kind}”: choose from {', '.join(get_args(RuleKind))}.")
         if self.kind == "fixed" and not self.value >= 1:
             raise InputError(f"The rank must be at least 1, not {self.value}.")
         if self.kind == "energy" and not 0 < self.value <= 1:
@@ -113,10 +114,14 @@ class RankRule:
             return int(np.argmax(met)) + 1
         return len(spectrum.values) if spectrum.complete else None
 
-    def notes(self, rank: int) -> tuple[str, ...]:
-        """A note if `rank` falls short of the one asked for."""
-        short = self.kind == "fixed" and rank < self.value
-        return (f"Rank {self.value:.0f} is more than this data has, so the rank is {rank}.",) if short else ()
+
+def one_rule(values: Mapping[RuleKind, float | None]) -> RankRule | None:
+    """Make the rule of the one value that is given, if any."""
+    given = [(kind, value) for kind, value in values.items() if value is not None]
+    if len(given) > 1:
+        names = " and ".join("rank" if kind == "fixed" else kind for kind, _ in given)
+        raise InputError(f"Choose the rank in one way, not by both {names}.")
+    return RankRule(*given[0]) if given else None
 
 
 class HasSpectrum(Protocol):
@@ -127,7 +132,7 @@ class HasSpectrum(Protocol):
 T = TypeVar("T", bound=HasSpectrum)
 
 
-def reach(rule: RankRule, up_to: Callable[[int], T], first: T, most: int | None = None) -> tuple[T, int]:
+def extend_to_rank(rule: RankRule, up_to: Callable[[int], T], first: T, most: int | None = None) -> tuple[T, int]:
     """Ask `up_to(ceiling)` for more values than `first` has, until the rule finds its rank.
 
     The ceilings are few and fixed, so that `up_to` can cache them. They pass `most` only if the rule demands it.
@@ -142,8 +147,12 @@ def reach(rule: RankRule, up_to: Callable[[int], T], first: T, most: int | None 
 
 
 def frobenius_norm(matrix: Matrix) -> float:
-    """Summed in float64 without a copy, and scaled first where squares would overflow or vanish."""
-    entries = np.atleast_2d(matrix.tocsr().data if is_sparse(matrix) else matrix)
+    """Return ‖A‖_F, summed in float64 and scaled first where squares would overflow or vanish."""
+    if is_sparse(matrix) and not (matrix := matrix.tocsr()).has_canonical_format:
+        matrix = matrix.copy()
+        matrix.sum_duplicates()
+    entries = np.atleast_2d(matrix.data if is_sparse(matrix) else matrix)
+    entries = np.abs(entries) if np.iscomplexobj(entries) else entries
     energy = np.einsum("ij,ij->", entries, entries, dtype=float)
     if 1e-200 < energy < np.inf or not entries.any():
         return float(np.sqrt(energy))
@@ -162,7 +171,7 @@ def break_even_rank(shape: tuple[int, int]) -> int:
 
 
 def _marchenko_pastur_median(beta: float) -> float:
-    """By the midpoint rule in the angle θ of x = 1 + β − 2√β cos θ, where the density is smooth."""
+    """Find the median by the midpoint rule in the angle θ of x = 1 + β − 2√β cos θ, where the density is smooth."""
     edges = np.linspace(0, np.pi, 2001)
     middles = (edges[1:] + edges[:-1]) / 2
     mass = np.append(0, np.cumsum(np.sin(middles) ** 2 / (1 + beta - 2 * np.sqrt(beta) * np.cos(middles))))

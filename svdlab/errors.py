@@ -7,3 +7,7 @@ class InputError(ValueError):
 
 class LimitError(InputError):
     """Input past one of the stated limits."""
+
+
+class InputNote(UserWarning):
+    """What the library skipped, left out or guessed. Pages and commands show the same as notes."""

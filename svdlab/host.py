@@ -9,13 +9,14 @@ from functools import cache
 
 _glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 M_ARENA_MAX = -8
-TIDY_SECONDS = 2.0
-_tidying = threading.Lock()
+RELEASE_DELAY_SECONDS = 2.0
+_release_pending = threading.Lock()
 
 
 @cache
-def fit_in() -> None:
-    """Best called before any thread has started."""
+def configure_process() -> None:
+    """Set up the app's process for many visitors. Best called before any thread has started."""
+    lift_pillow_limit()
     # Every rerun has a thread of its own, and these allocators would keep a pool of freed memory for each.
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     if _glibc:
@@ -30,16 +31,23 @@ def fit_in() -> None:
         threadpool_limits(cores)
 
 
-def tidy_soon() -> None:
+def lift_pillow_limit() -> None:
+    """Leave the limit on pixels to `Limits`. Only the app and the command may: it holds for the whole process."""
+    from PIL import Image
+
+    Image.MAX_IMAGE_PIXELS = None
+
+
+def release_memory_later() -> None:
     """Give freed memory back to the system, after the page has been drawn and once for a burst of calls."""
-    if _tidying.acquire(blocking=False):
-        timer = threading.Timer(TIDY_SECONDS, _tidy)
+    if _release_pending.acquire(blocking=False):
+        timer = threading.Timer(RELEASE_DELAY_SECONDS, _release_memory)
         timer.daemon = True
         timer.start()
 
 
-def _tidy() -> None:
-    _tidying.release()
+def _release_memory() -> None:
+    _release_pending.release()
     gc.collect()
     if _glibc:
         _glibc.malloc_trim(0)

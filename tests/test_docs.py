@@ -2,6 +2,7 @@
 
 import json
 import re
+import runpy
 import shlex
 from pathlib import Path
 
@@ -14,7 +15,7 @@ from scipy import sparse
 from skimage import data
 from streamlit.testing.v1 import AppTest
 
-from svdlab.core.background.frames import Grid
+from svdlab.core.yuv import Grid
 from svdlab.samples.clips import cloud, film
 from svdlab.samples.tables import SHAPES, WINE
 
@@ -69,6 +70,7 @@ def test_commands(svdlab, page):
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.stem)
 def test_python_examples(page, capsys, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    write_the_files_that_the_manual_names()
     for code in blocks(page, "python"):
         if "shell.enter()" not in code:
             exec(code, {})
@@ -79,10 +81,16 @@ def test_python_examples(page, capsys, tmp_path, monkeypatch):
             Path("pages", script.name).write_text(code, encoding="utf-8")
         Path("app.py").write_bytes((ROOT / "app.py").read_bytes())
         app = AppTest.from_file(tmp_path / "app.py", default_timeout=120).run()
-        assert (len(app.metric), len(app.error)) == (1, 0)
+        assert (len(app.metric), len(app.error)) == (4, 0)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_links(page):
     targets = re.findall(r"\]\((?!https?:)([\w./-]+)[#)]", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("example", sorted(ROOT.glob("tests/released/*.py")), ids=lambda example: example.stem)
+def test_the_examples_of_release_0_1_0_still_run(example, capsys):
+    runpy.run_path(example)
+    assert capsys.readouterr().out

@@ -1,4 +1,4 @@
-"""Frames a few at a time."""
+"""Work on frames in batches."""
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice

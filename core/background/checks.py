@@ -5,7 +5,7 @@ from scipy import fft
 
 from svdlab.core.arrays import Array
 from svdlab.core.background import morphology
-from svdlab.core.background.frames import Grid
+from svdlab.core.yuv import Grid
 
 TILES, PAIRS = 3, 8
 
@@ -30,7 +30,7 @@ def camera_moves(samples: Array, grid: Grid) -> bool:
     return False
 
 
-def something_lingers(samples: Array, masks: Array, grid: Grid) -> bool:
+def has_stationary_object(samples: Array, masks: Array, grid: Grid) -> bool:
     """Whether a region of foreground is still there, and unchanged, an eighth of the clip later.
 
     Then the scene has two lasting states, and nothing in the clip says which of them is the background.

@@ -1,76 +1,14 @@
-"""Frames as vectors, and what every background model offers."""
+"""What every background model offers."""
 
-from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 
 from svdlab.core.arrays import Array
 
-# Video levels: luma runs from 16 to 235, and chroma is colourless at 128.
-BLACK, WHITE, NEUTRAL = 16, 235, 128
 
-
-@dataclass(frozen=True)
-class Grid:
-    """An even frame size. A frame is a vector as codecs hold it: luma, then two chroma planes at half the size."""
-
-    height: int
-    width: int
-
-    @classmethod
-    def within(cls, height: int, width: int, pixels: float = np.inf) -> "Grid":
-        """The given size made even, and scaled down if it has more than about `pixels`."""
-        scale = min((pixels / (height * width)) ** 0.5, 1)
-        return cls(*(2 * int(np.ceil(side * scale / 2)) for side in (height, width)))
-
-    @property
-    def pixels(self) -> int:
-        return self.height * self.width
-
-    def luma(self, frames: Array) -> Array:
-        """A view, … × h × w."""
-        return frames[..., : self.pixels].reshape(*frames.shape[:-1], self.height, self.width)
-
-    def chroma(self, frames: Array) -> Array:
-        """A view, … × 2 × h/2 × w/2."""
-        return frames[..., self.pixels :].reshape(*frames.shape[:-1], 2, self.height // 2, self.width // 2)
-
-    def filled(self, luma: float, chroma: float, dtype: type = np.float32) -> Array:
-        return np.repeat(np.array([luma, chroma], dtype), [self.pixels, self.pixels // 2])
-
-    def spread(self, planes: Array) -> Array:
-        """One value a pixel, … × h × w, laid out like frames."""
-        half = planes[..., ::2, ::2].reshape(*planes.shape[:-2], -1)
-        return np.concatenate([planes.reshape(*planes.shape[:-2], -1), half, half], axis=-1)
-
-    def combine(self, coordinates: Array, basis: Array) -> Array:
-        """coordinates · basis."""
-        frames = np.empty((len(coordinates), basis.shape[1]), np.float32)
-        np.matmul(coordinates, self._strips(basis), out=self._strips(frames))
-        return frames
-
-    def project(self, rows: Array, basis: Array) -> Array:
-        """rows · basisᵀ."""
-        coordinates: Array = (self._strips(rows) @ self._strips(basis).swapaxes(1, 2)).sum(axis=0)
-        return coordinates
-
-    def _strips(self, rows: Array) -> Array:
-        """A matrix a picture row. BLAS starts no threads for products this small, and the frames have their own."""
-        return rows.reshape(len(rows), rows.shape[1] // self.width, self.width).swapaxes(0, 1)
-
-    def grey(self, frames: Array) -> Array:
-        """Brightness from 0 to 255, a row a frame."""
-        return (frames[..., : self.pixels].astype(np.float32) - BLACK) * (255 / (WHITE - BLACK))
-
-    def from_grey(self, grey: Array) -> Array:
-        frames = np.full((*grey.shape[:-1], self.pixels * 3 // 2), NEUTRAL, np.uint8)
-        frames[..., : self.pixels] = eight_bit(grey * ((WHITE - BLACK) / 255) + BLACK)
-        return frames
-
-
-class Model(Protocol):
-    """Frames are 8-bit, a row each, on the grid that the model was learnt on."""
+class BackgroundModel(Protocol):
+    """A model of a scene. Frames are 8-bit, a row each, on the grid that the model was learnt on."""
 
     @property
     def rank(self) -> int: ...
@@ -79,22 +17,17 @@ class Model(Protocol):
         """Each frame's coordinates in the model."""
 
     def backgrounds(self, coordinates: Array) -> Array:
-        """As frames."""
+        """Return the background that each row of coordinates stands for, as a frame."""
 
     def masks(self, frames: Array, coordinates: Array, sensitivity: float) -> Array:
-        """n × h × w, true for foreground. Twice the sensitivity halves the thresholds."""
+        """Return n × h × w masks that are true for foreground. Twice the sensitivity halves the thresholds."""
 
     def shares(self, samples: Array) -> Array:
         """Weights, n × h × w, by which the frames that it was learnt on sum to the clean background."""
 
 
-def eight_bit(values: Array) -> Array:
-    pixels: Array = (values + 0.5).clip(0, 255).astype(np.uint8)
-    return pixels
-
-
 def median(values: Array) -> Array:
-    """Along the last axis. NumPy's sort is vectorised, and several times as fast as its median."""
+    """Take the median along the last axis. NumPy's sort is vectorised, and several times as fast as its median."""
     ordered, count = np.sort(values, axis=-1), values.shape[-1]
     middle: Array = np.add(ordered[..., (count - 1) // 2], ordered[..., count // 2], dtype=np.float32) / 2
     return middle

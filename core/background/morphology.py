@@ -9,7 +9,7 @@ WITHIN_A_PICTURE = np.pad([[[0, 1, 0], [1, 1, 1], [0, 1, 0]]], ((1, 1), (0, 0), 
 
 
 def box(stack: Array, side: int, combine: np.ufunc = np.add) -> Array:
-    """Each side × side square summed, or otherwise combined, in the stack's own type. Edges repeat outwards."""
+    """Sum each side × side square, or combine it otherwise, in the stack's own type. Edges repeat outwards."""
     count, height, width = stack.shape
     reach, pitch = side // 2, width + side - 1
     padded = np.empty((count, height + side - 1, pitch), stack.dtype)
@@ -31,44 +31,44 @@ def majority(masks: Array, side: int) -> Array:
     return box(masks.view(np.uint8), side) > side * side // 2
 
 
-def grown(masks: Array, side: int) -> Array:
+def dilate(masks: Array, side: int) -> Array:
     return box(masks, side, np.logical_or)
 
 
-def closed(masks: Array, side: int) -> Array:
-    """With narrow gaps bridged, but not the gap between a thing and the picture's edge."""
+def close_gaps(masks: Array, side: int) -> Array:
+    """Bridge narrow gaps, but not the gap between an object and the picture's edge."""
     reach = side // 2
     framed = np.zeros((len(masks), masks.shape[1] + 2 * reach, masks.shape[2] + 2 * reach), bool)
     inside = np.s_[:, reach:-reach, reach:-reach]
     framed[inside] = masks
-    return box(grown(framed, side), side, np.logical_and)[inside]
+    return box(dilate(framed, side), side, np.logical_and)[inside]
 
 
-def extent(masks: Array, margin: int) -> tuple[slice, ...]:
-    """An index for the part that holds all that is true, with a margin, in whole 2 × 2 blocks. Something must be."""
+def bounding_box(masks: Array, margin: int) -> tuple[slice, ...]:
+    """Return an index for all that is true, with a margin, in whole 2 × 2 blocks. The masks must not be empty."""
     anywhere = masks.max(axis=0)
     spans = (np.flatnonzero(anywhere.any(axis=axis)) for axis in (1, 0))
     return slice(None), *(slice(max(span[0] - margin, 0) // 2 * 2, (span[-1] + margin) // 2 * 2 + 2) for span in spans)
 
 
 def halved(stack: Array, combine: np.ufunc = np.add) -> Array:
-    """Each 2 × 2 block as one value."""
+    """Combine each 2 × 2 block into one value."""
     rows = combine(stack[:, ::2], stack[:, 1::2])
     blocks: Array = combine(rows[..., ::2], rows[..., 1::2])
     return blocks
 
 
 def doubled(stack: Array) -> Array:
-    """Each one-byte value as a 2 × 2 block."""
+    """Repeat each one-byte value as a 2 × 2 block."""
     pairs = np.multiply(stack.view(np.uint8), 0x0101, dtype=np.uint16, order="C")
     return pairs.view(stack.dtype).repeat(2, axis=1)
 
 
-def anchored(masks: Array, anchors: Array, least: int) -> Array:
-    """The regions that hold at least `least` anchors. Regions are traced on 2 × 2 blocks, a quarter of the work."""
+def hysteresis_threshold(masks: Array, strong: Array, least: int) -> Array:
+    """Keep the regions that hold at least `least` strong pixels. They are traced on 2 × 2 blocks, for speed."""
     blocks = halved(masks.view(np.uint8)) >= 2
     labels, count = labelled(blocks)
-    weights = halved(anchors.view(np.uint8)).ravel()
+    weights = halved(strong.view(np.uint8)).ravel()
     places = np.flatnonzero(weights > 0)
     kept = np.bincount(labels.ravel()[places], weights[places], count + 1) >= least
     kept[0] = False
@@ -76,8 +76,8 @@ def anchored(masks: Array, anchors: Array, least: int) -> Array:
     return regions
 
 
-def filled(masks: Array, largest: float) -> Array:
-    """With the holes of up to `largest` pixels filled."""
+def fill_holes(masks: Array, largest: float) -> Array:
+    """Fill the holes of up to `largest` pixels."""
     labels, _ = labelled(~halved(masks, np.logical_and))
     holes = np.bincount(labels.ravel()) <= largest / 4
     holes[labels[:, [0, -1]]] = holes[labels[..., [0, -1]]] = False
@@ -86,6 +86,6 @@ def filled(masks: Array, largest: float) -> Array:
 
 
 def labelled(masks: Array) -> tuple[Array, int]:
-    """Each connected region numbered from 1, and their count."""
+    """Number each connected region from 1, and count them."""
     labels = np.empty(masks.shape, np.intp)
     return labels, ndimage.label(masks, WITHIN_A_PICTURE, output=labels)

@@ -1,30 +1,31 @@
-"""The robust low-rank model: a calm centre, the few ways in which the scene varies, and each pixel's own noise."""
+"""The adaptive low-rank model: a stable median, the few ways in which the scene varies, and each pixel's own noise."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
 
-from svdlab.core.arrays import Array
+from svdlab.core.arrays import Array, eight_bit
 from svdlab.core.background import morphology
 from svdlab.core.background.batches import BATCH, by_parts
-from svdlab.core.background.frames import BLACK, NEUTRAL, Grid, eight_bit, median
+from svdlab.core.background.frames import median
 from svdlab.core.engine import svd
 from svdlab.core.parallel import mapped
 from svdlab.core.sampling import sample_rows
+from svdlab.core.yuv import BLACK, NEUTRAL, Grid
 from svdlab.progress import Progress, silent
 
 # Singular vectors beside the rows for light: at most 4, and each must rest on a dozen samples.
 LEARNT_RANK, SAMPLES_A_VECTOR = 4, 12
 
 # A dozen coordinates are well fixed by this many values.
-PROBES, FIT_STEPS = 2000, 4
+FIT_SAMPLE_SIZE, FIT_STEPS = 2000, 4
 
 # In levels, for luma and chroma: what compression alone does to a still scene.
 NOISE_FLOOR = 3.0, 2.0
 
 # In units of noise: a region is foreground where it is above WEAK, if ANCHORS of its pixels are above STRONG.
-WEAK, STRONG, ANCHORS = 3, 12, 10
+WEAK, STRONG, STRONG_PIXELS = 3, 12, 10
 
 # One wild pixel must not carry its eight neighbours past STRONG.
 CAP = 20
@@ -41,7 +42,7 @@ DIM, DARK = 0.4, 0.15
 
 @dataclass(frozen=True, eq=False)
 class RobustModel:
-    """frame − black ≈ coordinates · basis. Row 0 of `basis` is the centre, so coordinate 0 is the gain."""
+    """A model with frame − black ≈ coordinates · basis. Row 0 of `basis` is the median, so coordinate 0 is the gain."""
 
     grid: Grid
     basis: Array
@@ -52,9 +53,9 @@ class RobustModel:
         return len(self.basis)
 
     def fit(self, frames: Array) -> Array:
-        probes = _probes(self.grid)
+        probes = _fit_sample(self.grid)
         values = frames.take(probes, 1) - _black(self.grid)[probes]
-        return _robust_fit(values, *self._at_probes, probes < self.grid.pixels)
+        return _robust_fit(values, *self._at_fit_sample, probes < self.grid.pixels)
 
     def backgrounds(self, coordinates: Array) -> Array:
         return eight_bit(self.grid.combine(coordinates, self.basis) + _black(self.grid))
@@ -62,30 +63,30 @@ class RobustModel:
     def masks(self, frames: Array, coordinates: Array, sensitivity: float) -> Array:
         scores = self._scores(frames, coordinates, sensitivity)
         sums = _local_sums(scores)
-        masks = morphology.anchored(sums > 9 * UNIT * WEAK, sums > 9 * UNIT * STRONG, ANCHORS)
+        masks = morphology.hysteresis_threshold(sums > 9 * UNIT * WEAK, sums > 9 * UNIT * STRONG, STRONG_PIXELS)
         if masks.any():
-            part = morphology.extent(masks, 4)
-            masks[part] = _tidied(masks[part], scores[part], LARGEST_HOLE * self.grid.pixels)
+            part = morphology.bounding_box(masks, 4)
+            masks[part] = _cleaned_masks(masks[part], scores[part], LARGEST_HOLE * self.grid.pixels)
         return masks
 
     def shares(self, samples: Array) -> Array:
         """The mean of the samples that show the background, brought to the centre's light."""
         coordinates = self.fit(samples)
-        weights = by_parts(lambda part: self._trust(samples[part], coordinates[part]), len(samples))
+        weights = by_parts(lambda part: self._background_weights(samples[part], coordinates[part]), len(samples))
         lights = np.maximum(self.grid.luma(coordinates @ self.basis), 0) + 1
         weights *= (np.maximum(self.grid.luma(self.basis[0]), 0) + 1) / np.einsum("nhw,nhw->hw", weights, lights)
         return weights
 
     @cached_property
-    def _at_probes(self) -> tuple[Array, Array]:
-        return self.basis.take(_probes(self.grid), 1), self.noise[_probes(self.grid)]
+    def _at_fit_sample(self) -> tuple[Array, Array]:
+        return self.basis.take(_fit_sample(self.grid), 1), self.noise[_fit_sample(self.grid)]
 
     @cached_property
     def _whitened(self) -> tuple[Array, Array]:
         return self.basis / self.noise, 1 / self.noise
 
     def _scores(self, frames: Array, coordinates: Array, sensitivity: float = 1) -> Array:
-        """‖residual / noise‖ a pixel. The luma term is halved where the pixel is darker by under half: a shadow."""
+        """Score each pixel by ‖residual / noise‖. The luma term is halved where it is darker by under half: a shadow."""
         grid, (basis, precision) = self.grid, self._whitened
         scores = np.empty((len(frames), grid.height, grid.width), np.uint8)
         scales = UNIT / 2 * sensitivity / _gain(coordinates)
@@ -105,14 +106,14 @@ class RobustModel:
             score[:] = luma.clip(0, 255, out=luma)
         return scores
 
-    def _trust(self, frames: Array, coordinates: Array) -> Array:
-        """1 well away from the foreground. Within it nearly 0, but most for the frame that is nearest the model."""
+    def _background_weights(self, frames: Array, coordinates: Array) -> Array:
+        """Weigh each pixel: 1 well away from the foreground, and near 0 within it, by how badly it fits."""
         scores = self._scores(frames, coordinates)
         doubt = morphology.box(scores, 5, np.maximum).astype(np.float32)
-        return np.where(_suspects(scores), (1 + doubt) ** -4, 1)
+        return np.where(_possible_foreground(scores), (1 + doubt) ** -4, 1)
 
     def _residuals(self, frames: Array, coordinates: Array, hidden: Array) -> Array:
-        """At a gain of 1, and zero where `hidden`."""
+        """Return the residuals at a gain of 1, with zero where `hidden`."""
         residuals: Array = frames - _black(self.grid)
         residuals -= self.grid.combine(coordinates, self.basis)
         residuals *= ~hidden
@@ -121,9 +122,9 @@ class RobustModel:
 
 
 def learn(samples: Array, grid: Grid, sensitivity: float = 1, *, progress: Progress = silent) -> RobustModel:
-    """From frames spread over the clip, in order of time. What `sensitivity` finds is kept out of the model."""
+    """Learn from frames spread over the clip, in order of time. What `sensitivity` finds is kept out of the model."""
     samples, lights = _lights(samples, grid)
-    centre, spread = _calm_centre(samples, lights, grid)
+    centre, spread = _stable_median(samples, lights, grid)
     progress(1, 3)
     model = RobustModel(grid, _lighting_rows(centre, grid), np.hypot(spread, grid.filled(*NOISE_FLOOR)))
     if rank := min(LEARNT_RANK, len(samples) // SAMPLES_A_VECTOR):
@@ -134,7 +135,7 @@ def learn(samples: Array, grid: Grid, sensitivity: float = 1, *, progress: Progr
 
 def _lights(samples: Array, grid: Grid) -> tuple[Array, Array]:
     """The samples that are lit, and the light of each against the median picture, in `_surfaces`."""
-    probes = _probes(grid)[_probes(grid) < grid.pixels]
+    probes = _fit_sample(grid)[_fit_sample(grid) < grid.pixels]
     values = samples.take(probes, 1).astype(np.float32) - BLACK
     # A clip that is black for most of its length still has a scene, which the rest shows.
     showing = values[median(values) > 2 * NOISE_FLOOR[0]]
@@ -145,7 +146,7 @@ def _lights(samples: Array, grid: Grid) -> tuple[Array, Array]:
     return samples[lit], _robust_fit(values[lit], _surfaces(grid).take(probes, 1) * reference, noise, probes >= 0)
 
 
-def _calm_centre(samples: Array, lights: Array, grid: Grid) -> tuple[Array, Array]:
+def _stable_median(samples: Array, lights: Array, grid: Grid) -> tuple[Array, Array]:
     """Each value's median over the quarter of the samples in which its surroundings change least, and its spread.
 
     A plain median fails wherever the traffic covers the road for half of the time.
@@ -187,7 +188,7 @@ def _variations(model: RobustModel, samples: Array, rank: int, sensitivity: floa
     coordinates = model.fit(samples)
 
     def unexplained(part: slice) -> Array:
-        hidden = model.grid.spread(_suspects(model._scores(samples[part], coordinates[part], sensitivity)))
+        hidden = model.grid.spread(_possible_foreground(model._scores(samples[part], coordinates[part], sensitivity)))
         return model._residuals(samples[part], coordinates[part], hidden)
 
     factors = svd(by_parts(unexplained, len(samples)), rank, tol=0.01)
@@ -201,7 +202,7 @@ def _deviations(model: RobustModel, samples: Array, sensitivity: float) -> Array
 
     def totals(start: int) -> Array:
         frames, fitted = samples[start : start + BATCH], coordinates[start : start + BATCH]
-        hidden = model.grid.spread(morphology.grown(model.masks(frames, fitted, sensitivity), 5))
+        hidden = model.grid.spread(morphology.dilate(model.masks(frames, fitted, sensitivity), 5))
         residuals = model._residuals(frames, fitted, hidden)
         return np.stack([np.einsum("nd,nd->d", residuals, residuals), (~hidden).sum(axis=0, dtype=np.uint8)])
 
@@ -227,24 +228,24 @@ def _robust_fit(values: Array, basis: Array, noise: Array, is_luma: Array) -> Ar
 
 
 def _median_ratios(lumas: Array, reference: Array) -> Array:
-    """Over the brighter half of the reference: black bars and night skies say nothing about the light."""
+    """Estimate each frame's gain, over the brighter half of the reference: black says nothing about the light."""
     bright = reference >= median(reference)
     if (lit := bright & (reference > 2 * NOISE_FLOOR[0])).any():
         return median(lumas[:, lit] / reference[lit])
     return np.ones(len(lumas), np.float32)
 
 
-def _tidied(masks: Array, scores: Array, largest_hole: float) -> Array:
-    masks = morphology.filled(morphology.closed(morphology.majority(masks, 5), 7), largest_hole)
+def _cleaned_masks(masks: Array, scores: Array, largest_hole: float) -> Array:
+    masks = morphology.fill_holes(morphology.close_gaps(morphology.majority(masks, 5), 7), largest_hole)
     # Blur spreads an outline; the true edge lies where the contrast falls to half.
     sharp = scores > morphology.box(scores, 5, np.maximum) >> 1
     trimmed: Array = masks & (sharp | morphology.box(masks, 3, np.logical_and))
     return trimmed
 
 
-def _suspects(scores: Array) -> Array:
-    """All that may be foreground, with a margin."""
-    return morphology.grown(morphology.majority(_local_sums(scores) > 9 * UNIT * WEAK, 5), 7)
+def _possible_foreground(scores: Array) -> Array:
+    """Mark all that may be foreground, with a margin."""
+    return morphology.dilate(morphology.majority(_local_sums(scores) > 9 * UNIT * WEAK, 5), 7)
 
 
 def _local_sums(scores: Array) -> Array:
@@ -267,5 +268,5 @@ def _black(grid: Grid) -> Array:
 
 
 @lru_cache(maxsize=4)
-def _probes(grid: Grid) -> Array:
-    return sample_rows(grid.pixels * 3 // 2, PROBES)
+def _fit_sample(grid: Grid) -> Array:
+    return sample_rows(grid.pixels * 3 // 2, FIT_SAMPLE_SIZE)

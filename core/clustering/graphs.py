@@ -1,4 +1,4 @@
-"""Graphs that say which points are alike."""
+"""Similarity graphs of points."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -20,7 +20,7 @@ TIGHT, LOOSE = 4.0, 0.5  # how fast a weight falls with the squared distance
 # With more distinct points, near neighbours are too near to show the shapes, and landmarks do better and faster.
 MOST_NODES = 5000
 
-LANDMARKS, LANDMARK_SAMPLE, TIES = 1000, 20_000, 5
+LANDMARKS, LANDMARK_SAMPLE, NEAREST_LANDMARKS = 1000, 20_000, 5
 
 # A point whose neighbourhood is this many times as wide as its neighbours' would take a cluster for itself.
 OUTLYING = 5
@@ -31,20 +31,20 @@ BAND = 50_000
 
 @dataclass(frozen=True, eq=False)
 class Graph:
-    """`affinity` joins the `nodes`. Each row of `ties` shares one of the table's points out among them."""
+    """A similarity graph. `affinity` joins the `nodes`, and each row of `membership` shares a point among them."""
 
     kind: Literal["neighbours", "landmarks", "textbook"]
     nodes: Array
     affinity: Matrix
-    ties: Matrix
+    membership: Matrix
 
     @property
-    def draws_shapes(self) -> bool:
+    def is_low_dimensional(self) -> bool:
         return bool(self.nodes.shape[1] <= FEW_COLUMNS)
 
 
 def default_graph(points: Array, *, progress: Progress = silent) -> Graph:
-    """Of near neighbours, with duplicates merged; of landmarks, if that would be too large."""
+    """Join nearest neighbours, with duplicates merged; or landmarks, if that graph would be too large."""
     sample = points[sample_rows(len(points), LANDMARK_SAMPLE)]
     if points.shape[1] == 1:
         return _line_graph(points, sample, progress)
@@ -52,11 +52,11 @@ def default_graph(points: Array, *, progress: Progress = silent) -> Graph:
     if len(distinct) > MOST_NODES:
         return _landmark_graph(points, distinct, progress)
     nodes = _without_outliers(distinct)
-    return Graph("neighbours", nodes, _neighbour_affinity(nodes), _tied_to_nearest(nodes, points, progress))
+    return Graph("neighbours", nodes, _neighbour_affinity(nodes), _nearest_membership(nodes, points, progress))
 
 
 def textbook_graph(points: Array, sigma: float) -> Graph:
-    """S = exp(−d²/2σ²) between all points."""
+    """Join all points, by S = exp(−d²/2σ²)."""
     affinity = np.exp(-((pairwise_distances(points) / sigma) ** 2) / 2)
     return Graph("textbook", points, affinity, sparse.eye_array(len(points), format="csr"))
 
@@ -68,7 +68,7 @@ def typical_spacing(points: Array) -> float:
 
 
 def _neighbour_affinity(nodes: Array) -> Matrix:
-    """exp(−c·d²/σᵢσⱼ), where σ follows the density (Zelnik-Manor and Perona, 2004)."""
+    """Weigh neighbours by exp(−c·d²/σᵢσⱼ), where σ follows the density (Zelnik-Manor and Perona, 2004)."""
     shapes = nodes.shape[1] <= FEW_COLUMNS
     count, sharpness = (15, TIGHT) if shapes else (10, LOOSE)
     distances, neighbours = _neighbours(nodes, min(count, max(len(nodes) // 5, 2)))
@@ -89,25 +89,25 @@ def _without_outliers(nodes: Array) -> Array:
 
 
 def _line_graph(points: Array, sample: Array, progress: Progress) -> Graph:
-    """On a line, any chance gap parts near neighbours. Quantiles keep the density and even out the gaps."""
+    """Join the quantiles of one variable. They keep its density, and even out the gaps that arise by chance."""
     count = min(len(sample), LINE_NODES)
     nodes = np.unique(np.quantile(sample, (np.arange(count) + 0.5) / count, method="inverted_cdf"))[:, None]
     nodes = nodes if len(nodes) > 1 else np.unique(sample)[:, None]
-    return Graph("neighbours", nodes, _neighbour_affinity(nodes), _tied_to_nearest(nodes, points, progress))
+    return Graph("neighbours", nodes, _neighbour_affinity(nodes), _nearest_membership(nodes, points, progress))
 
 
-def _tied_to_nearest(nodes: Array, points: Array, progress: Progress) -> Matrix:
+def _nearest_membership(nodes: Array, points: Array, progress: Progress) -> Matrix:
     nearest = _nearest(nodes, points, 1, progress)[1]
     return _rows(np.ones(nearest.shape), nearest, len(nodes))
 
 
 def _landmark_graph(points: Array, sample: Array, progress: Progress) -> Graph:
-    """With Z the ties, the eigenvectors of ZᵀZ are Z's right singular vectors (Chen and Cai, 2011)."""
+    """Join landmarks by ZᵀZ, where Z is the membership of the points (Chen and Cai, 2011)."""
     landmarks = KMeans(LANDMARKS, init="random", n_init=1, max_iter=8, random_state=0).fit(sample).cluster_centers_
-    distances, nearest = _nearest(landmarks, points, TIES, progress)
+    distances, nearest = _nearest(landmarks, points, NEAREST_LANDMARKS, progress)
     weights = np.exp(-(TIGHT if points.shape[1] <= FEW_COLUMNS else LOOSE) * (distances / distances[:, -1:]) ** 2)
-    ties = _rows(weights / weights.sum(axis=1, keepdims=True), nearest, LANDMARKS)
-    return Graph("landmarks", landmarks, (ties.T @ ties).tocsr(), ties)
+    membership = _rows(weights / weights.sum(axis=1, keepdims=True), nearest, LANDMARKS)
+    return Graph("landmarks", landmarks, (membership.T @ membership).tocsr(), membership)
 
 
 def _neighbours(nodes: Array, count: int) -> tuple[Array, Array]:
@@ -127,7 +127,7 @@ def _nearest(nodes: Array, points: Array, count: int, progress: Progress) -> tup
 
 
 def _positive(distances: Array) -> Array:
-    """Distances from matrix products can round to zero between distinct points."""
+    """Keep distances above zero, to which those from matrix products can round."""
     positive: Array = np.maximum(distances, 1e-12 * distances.max() or 1)
     return positive
 

@@ -1,6 +1,7 @@
 """The components, and how they describe columns and rows. Variances have the divisor n − 1, as in R's prcomp."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -8,12 +9,16 @@ from svdlab.core.arrays import Array
 from svdlab.core.engine import svd
 from svdlab.core.pca.summary import Summary, summarise
 from svdlab.core.ranks import Spectrum
+from svdlab.errors import InputError
 from svdlab.progress import Progress, silent
 
 
 @dataclass(frozen=True, eq=False)
-class Pca:
-    """`loadings` is columns × components, each of unit length. `variances` are the columns', after scaling."""
+class PcaModel:
+    """A fitted PCA.
+
+    `loadings` is columns × components, each of unit length. `variances` are the columns', after scaling.
+    """
 
     count: int
     mean: Array
@@ -21,6 +26,7 @@ class Pca:
     variances: Array
     spectrum: Spectrum
     loadings: Array
+    columns: tuple[Any, ...] = ()
 
     @property
     def eigenvalues(self) -> Array:
@@ -35,7 +41,7 @@ class Pca:
 
     @property
     def correlations(self) -> Array:
-        """Of each column with each component. Their squares are the columns' cos²."""
+        """The correlation of each column with each component. Their squares are the columns' cos²."""
         correlations: Array = self.loadings * np.sqrt(self.eigenvalues / self.variances[:, None])
         return correlations
 
@@ -45,7 +51,12 @@ class Pca:
         return self.loadings**2
 
     def standardised(self, values: Array) -> Array:
-        centred: Array = values - self.mean
+        """Centre and scale rows as the fitted ones. A DataFrame's columns are taken by name, if the model has names."""
+        if self.columns and hasattr(values, "columns"):
+            if missing := [name for name in self.columns if name not in values.columns]:
+                raise InputError(f"These rows lack columns that the PCA was fitted on: {', '.join(map(str, missing))}.")
+            values = values[list(self.columns)]
+        centred: Array = np.asarray(values) - self.mean
         centred /= self.scale
         return centred
 
@@ -60,12 +71,13 @@ class Pca:
         return rebuilt
 
 
-def pca(values: Array, rank: int | None = None, *, scale: bool = True, progress: Progress = silent) -> Pca:
+def pca(values: Array, rank: int | None = None, *, scale: bool = True, progress: Progress = silent) -> PcaModel:
     """The first `rank` components of finite rows × columns, or all of the at most n − 1."""
-    return pca_of(summarise(values, progress=progress), rank, scale=scale, progress=progress)
+    model = pca_of(summarise(np.asarray(values), progress=progress), rank, scale=scale, progress=progress)
+    return replace(model, columns=tuple(getattr(values, "columns", ())))
 
 
-def pca_of(summary: Summary, rank: int | None = None, *, scale: bool = True, progress: Progress = silent) -> Pca:
+def pca_of(summary: Summary, rank: int | None = None, *, scale: bool = True, progress: Progress = silent) -> PcaModel:
     shape = summary.count - 1, len(summary.mean)
     divisors = np.where(summary.constant | (not scale), 1, np.sqrt(summary.variances))
     factors = svd(
@@ -73,4 +85,4 @@ def pca_of(summary: Summary, rank: int | None = None, *, scale: bool = True, pro
     )
     variances = summary.variances / divisors**2
     spectrum = Spectrum(factors.s, float(np.sqrt(variances.sum() * shape[0])), shape)
-    return Pca(summary.count, summary.mean, divisors, variances, spectrum, factors.vt.T)
+    return PcaModel(summary.count, summary.mean, divisors, variances, spectrum, factors.vt.T)

@@ -7,7 +7,7 @@ from scipy import special
 
 from svdlab.core.arrays import Array
 from svdlab.core.engine import svd
-from svdlab.core.pca.components import Pca
+from svdlab.core.pca.components import PcaModel
 from svdlab.progress import Progress, silent
 
 CONFIDENCE = 0.99  # of the limits on T² and Q
@@ -18,7 +18,7 @@ TRIAL_CELLS = 2_000_000
 
 @dataclass(frozen=True, eq=False)
 class Distances:
-    """Of each row: its scores, Hotelling's T² within their space, and Q, its squared distance from that space."""
+    """Each row's scores, Hotelling's T² within their space, and Q, its squared distance from that space."""
 
     scores: Array
     t2: Array
@@ -39,7 +39,7 @@ class Distances:
         return shares
 
 
-def distances(model: Pca, values: Array, rank: int) -> Distances:
+def distances(model: PcaModel, values: Array, rank: int) -> Distances:
     rest = model.standardised(values)
     scores = rest @ model.loadings[:, :rank]
     rest -= scores @ model.loadings[:, :rank].T
@@ -50,7 +50,7 @@ def distances(model: Pca, values: Array, rank: int) -> Distances:
 
 
 def outlier_limits(fitted: Distances) -> tuple[float, float]:
-    """For the rows that were fitted: T² by its beta law, and Q by a scaled χ² of the same mean and variance."""
+    """Find the fitted rows' limits: T² by its beta law, and Q by a scaled χ² of the same mean and variance."""
     count, rank = fitted.scores.shape
     t2 = q = np.inf
     if count > rank + 1:
@@ -61,7 +61,7 @@ def outlier_limits(fitted: Distances) -> tuple[float, float]:
     return float(t2), float(q)
 
 
-def chance_eigenvalues(model: Pca, *, progress: Progress = silent) -> Array:
+def parallel_analysis(model: PcaModel, *, progress: Progress = silent) -> Array:
     """Horn's parallel analysis: each eigenvalue's 95th percentile over tables of independent normal columns.
 
     Bartlett's decomposition draws a table's triangular factor directly, so the number of rows costs nothing.
@@ -78,7 +78,7 @@ def chance_eigenvalues(model: Pca, *, progress: Progress = silent) -> Array:
     return np.asarray(np.percentile(trials, 95, axis=0))
 
 
-def rank_above_chance(model: Pca, chance: Array) -> int:
+def suggested_components(model: PcaModel, chance: Array) -> int:
     """The components before the first that chance could explain; at least 1."""
     return max(int(np.cumprod(model.eigenvalues > chance).sum()), 1)
 

@@ -8,6 +8,7 @@ from typing import ClassVar
 import numpy as np
 
 from svdlab.core.arrays import Array
+from svdlab.errors import InputError
 from svdlab.progress import Progress, silent
 
 BAND_CELLS = 100_000  # stays in the processor's cache between centring and multiplying
@@ -18,7 +19,10 @@ COLLINEAR = 1e-8
 
 @dataclass(frozen=True, eq=False)
 class Summary:
-    """With X the centred table, factorᵀ·factor = XᵀX: both have the same singular values and right vectors."""
+    """A table's count, its mean, and a factor of the centred table X.
+
+    Since factorᵀ·factor = XᵀX, both have the same singular values and right vectors.
+    """
 
     # A column that varies by less than this share of its size is constant but for rounding.
     ROUNDING: ClassVar[float] = 1e-15
@@ -51,23 +55,28 @@ class Summary:
 
 
 def typical_row(values: Array) -> Array:
-    """Near the mean, quick to find, and exactly the value of a constant column."""
+    """Find a row that is near the mean, and has exactly the value of a constant column."""
     rows = values[:: len(values) // 15 + 1]
     return np.asarray(np.sort(rows, axis=0)[len(rows) // 2], float)
 
 
 def summarise(values: Array, *, progress: Progress = silent) -> Summary:
-    """A tall table shrinks to a square factor; any other is only centred."""
+    """Summarise a table: a tall one shrinks to a square factor, and any other is only centred."""
     count, width = values.shape
-    origin = typical_row(values)
+    if not np.isfinite(origin := typical_row(values)).all():
+        raise _not_finite(values)
     if count < 4 * width or width > 1000:
         centred = values - origin
-        centred -= (offset := centred.mean(axis=0))
+        if not np.isfinite(offset := centred.mean(axis=0)).all():
+            raise _not_finite(values)
+        centred -= offset
         return Summary(count, origin + offset, centred)
     total, gram = np.zeros(width), np.zeros((width, width))
     for band in _bands(values, origin, progress):
         total += np.ones(len(band)) @ band
         gram += band.T @ band
+    if not np.isfinite(total).all():
+        raise _not_finite(values)
     gram -= np.outer(total, total) / count
     lengths = np.sqrt(np.diag(gram).clip(0))
     divisors = np.where(lengths > 0, lengths, 1)
@@ -83,6 +92,11 @@ def summarise(values: Array, *, progress: Progress = silent) -> Summary:
 def triangular(rows: Array) -> Array:
     """R of the QR decomposition."""
     return np.asarray(np.linalg.qr(rows, mode="r"))
+
+
+def _not_finite(values: Array) -> InputError:
+    row, column = divmod(int(np.argmin(np.isfinite(values))), values.shape[1])
+    return InputError(f"The value at [{row}, {column}] is NaN or infinite: drop its row, or impute it.")
 
 
 def _bands(values: Array, origin: Array, progress: Progress) -> Iterator[Array]:

@@ -14,13 +14,13 @@ DAMPING = 5
 SWEEPS = 5
 
 
-class _Impersonal:
-    def links(self, items: Array, others: Array) -> Array:
+class _NonPersonalised:
+    def item_affinity(self, items: Array, others: Array) -> Array:
         return np.zeros((len(items), len(others)))
 
 
 @dataclass(frozen=True, eq=False)
-class Popularity(_Impersonal):
+class Popularity(_NonPersonalised):
     """The items that most users have, for everybody."""
 
     ratings: Ratings
@@ -30,8 +30,8 @@ class Popularity(_Impersonal):
 
 
 @dataclass(frozen=True, eq=False)
-class Biases(_Impersonal):
-    """rating = mean + the user's bias + the item's bias."""
+class Biases(_NonPersonalised):
+    """A model of each rating as the mean, plus the user's bias, plus the item's bias."""
 
     mean: float
     items: Array

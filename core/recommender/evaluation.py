@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from svdlab.core.arrays import Array
-from svdlab.core.recommender.interface import Recommender
-from svdlab.core.recommender.lists import Lists, batches
+from svdlab.core.recommender.interface import Predictor
+from svdlab.core.recommender.lists import TopLists, batches
 from svdlab.core.recommender.ratings import Ratings, row_counts, rows_of
 from svdlab.core.sampling import sample_rows
 from svdlab.errors import InputError
@@ -20,7 +20,10 @@ SCORED_USERS = 5000
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    """The hidden ratings are `values` at `rows` of `users`, and `items`. Indexes are `train`'s; −1 is not in it."""
+    """Ratings split for training and testing.
+
+    The hidden ratings are `values` at `rows` of `users`, and `items`. Indexes are `train`'s; −1 is not in it.
+    """
 
     train: Ratings
     users: Array
@@ -33,7 +36,7 @@ class Split:
 
 @dataclass(frozen=True)
 class Scores:
-    """NaN where a figure does not apply. `coverage` is the share of the items that are in anybody's list."""
+    """A recommender's scores, NaN where one does not apply. `coverage` is the share of items in anybody's list."""
 
     rmse: float
     mae: float
@@ -65,19 +68,19 @@ def split(ratings: Ratings, *, by_time: bool = False) -> Split:
     return Split(train, user_codes[np.sort(scored)], *test, ratings.scale.liked, len(scored) < len(tested))
 
 
-def score(recommender: Recommender, split: Split, progress: Progress = silent) -> Scores:
-    """Lists are drawn from all items, and judged on the users who liked a hidden one."""
+def score(recommender: Predictor, split: Split, progress: Progress = silent) -> Scores:
+    """Score a recommender. Lists are drawn from all items, and judged on the users who liked a hidden one."""
     predicted, parts = np.empty(len(split.rows)), []
     for batch in batches(recommender, split.train, split.train.histories(split.users), progress):
         pairs = slice(*np.searchsorted(split.rows, [batch.start, batch.start + batch.histories.shape[0]]))
         predicted[pairs] = batch.predict(split.rows[pairs], split.items[pairs])
         parts.append(batch.top(LIST_LENGTH))
-    errors, lists = predicted - split.values, Lists.joined(parts)
+    errors, lists = predicted - split.values, TopLists.joined(parts)
     coverage = len(np.unique(lists.items)) / split.train.matrix.shape[1]
     return Scores(float(np.sqrt(np.mean(errors**2))), float(np.abs(errors).mean()), *_ranking(lists, split), coverage)
 
 
-def _ranking(lists: Lists, split: Split) -> tuple[float, float]:
+def _ranking(lists: TopLists, split: Split) -> tuple[float, float]:
     """Mean NDCG and recall."""
     liked, users, width = split.values >= split.liked, len(split.users), split.train.matrix.shape[1] + 1
     wanted = np.bincount(split.rows[liked], minlength=users)

@@ -12,13 +12,14 @@ from itertools import pairwise
 
 import numpy as np
 
+from svdlab.choices import FACTORS
 from svdlab.core.arrays import Array, Matrix
 from svdlab.core.engine import svd
 from svdlab.core.parallel import WORKERS, in_parallel, single_threaded_blas
 from svdlab.core.recommender.ratings import Ratings, pattern, row_counts, unit_rows, with_values
 from svdlab.progress import Progress, silent, stage
 
-FACTORS, SWEEPS = 10, 20
+SWEEPS = 20
 PROFILE_RANK, PROFILE_RIDGE = 32, 3
 
 # Until the factors have grown, all looks like noise; without this hold and this floor they would collapse to zero.
@@ -31,10 +32,10 @@ BLOCK_ROWS, THREAD_RATINGS = 8192, 200_000
 
 @dataclass(frozen=True, eq=False)
 class LatentFactors:
-    """`items` and `variances` have a column [q, b] for each item, and a last one for an unknown item.
+    """Fitted factors. `items` and `variances` have a column [q, b] for each item, and one for an unknown item.
 
-    A user's prior mean is `prior` times their features, which are made from `profiles` and `centre`. Counts below
-    the `fewest` seen are taken as that, since the regression says nothing of them. `stiffness` is the noise over the
+    A user's prior mean is `prior` times their features, which are made from `profiles` and `centre`. Counts below the
+    `fewest` seen are taken as that, since the regression says nothing of them. `regularisation` is the noise over the
     prior's variance.
     """
 
@@ -46,7 +47,7 @@ class LatentFactors:
     centre: Array
     fewest: int
     prior: Array
-    stiffness: Array
+    regularisation: Array
 
     @classmethod
     def fit(cls, ratings: Ratings, factors: int = FACTORS, progress: Progress = silent) -> "LatentFactors":
@@ -68,8 +69,8 @@ class LatentFactors:
             items.counts.min(keepdims=True), np.zeros_like(item_profiles[:1]), items.centre
         )
         means, variances = np.hstack([items.means, unknown]), np.column_stack([items.variances, items.spread])
-        fewest, stiffness = int(users.counts.min()), noise / users.spread
-        return cls(mean, deviation, means, variances, profiles, users.centre, fewest, users.prior, stiffness)
+        fewest, regularisation = int(users.counts.min()), noise / users.spread
+        return cls(mean, deviation, means, variances, profiles, users.centre, fewest, users.prior, regularisation)
 
     @cached_property
     def _moments(self) -> tuple[Array, Array]:
@@ -81,8 +82,8 @@ class LatentFactors:
         rated = pattern(histories)
         gram, target = _normal_equations(standard, rated, *self._moments)
         expected = self.prior @ _features(row_counts(histories).clip(self.fewest), rated @ self.profiles, self.centre)
-        target = (target + self.stiffness[:, None] * expected).T.astype(float)
-        return np.linalg.solve(gram.T + np.diag(self.stiffness.astype(float)), target[..., None])[..., 0]
+        target = (target + self.regularisation[:, None] * expected).T.astype(float)
+        return np.linalg.solve(gram.T + np.diag(self.regularisation.astype(float)), target[..., None])[..., 0]
 
     def predictor(self, histories: Matrix) -> Callable[[Array, Array], Array]:
         def predict(rows: Array, items: Array) -> Array:
@@ -116,14 +117,14 @@ class _Side:
 
     def update(self, other: "_Side", noise: float, *, measure: bool = True) -> float:
         """One Gauss–Seidel pass over the factors, then the prior. Measures the expected sum of squared residuals."""
-        moments, stiffness = _moments(other.means, other.variances), noise / self.spread
+        moments, regularisation = _moments(other.means, other.variances), noise / self.spread
 
         def improve(block: tuple[slice, Matrix, Matrix]) -> float:
             rows, standard, rated = block
             gram, target = _normal_equations(standard, rated, *moments)
             means, diagonal = self.means[:, rows], np.einsum("jjn->jn", gram)
-            precision = diagonal + stiffness[:, None]
-            pull = target + stiffness[:, None] * (self.expected[:, rows] - means)
+            precision = diagonal + regularisation[:, None]
+            pull = target + regularisation[:, None] * (self.expected[:, rows] - means)
             for j in range(len(means)):
                 means[j] += (pull[j] - np.einsum("kn,kn->n", gram[j], means)) / precision[j]
             self.variances[:, rows] = variances = noise / precision
@@ -141,7 +142,7 @@ class _Side:
 
 
 def _profiles(ratings: Ratings, progress: Progress) -> tuple[Array, Array]:
-    """From the SVD of who rated what: the rows whose sum over a user's items is that user's profile, and the items'."""
+    """Find profiles from the SVD of who rated what: rows that sum to each user's, and those of the items."""
     rated, item_weights = pattern(ratings.matrix), ratings.item_counts.clip(1).astype(np.float32) ** -0.25
     rated.data *= item_weights[rated.indices] * np.repeat(row_counts(rated).clip(1) ** -0.5, row_counts(rated))
     factors = svd(rated, ratings.affordable_rank(PROFILE_RANK), 0.05, progress=progress)
@@ -150,7 +151,7 @@ def _profiles(ratings: Ratings, progress: Progress) -> tuple[Array, Array]:
 
 
 def _features(counts: Array, profiles: Array, centre: Array) -> Array:
-    """A column each: 1, and the centred log of the count and direction of the profile. No ratings, no direction."""
+    """Make a column of features each: 1, the centred log of the count, and the centred direction of the profile."""
     directions = (unit_rows(profiles) - centre[1:]).T * profiles.any(axis=1)
     return np.vstack([np.ones(len(counts)), np.log1p(counts) - centre[0], directions], dtype=np.float32)
 

@@ -18,11 +18,11 @@ class Estimates(NamedTuple):
     ratings: Callable[[Array, Array], Array] | None
 
 
-class Recommender(Protocol):
-    """A method knows users only by their ratings, so a new user is served like any other, with no refit."""
+class Predictor(Protocol):
+    """A fitted method. It knows users only by their ratings, so a new user is served without fitting it again."""
 
     def estimate(self, histories: Matrix, progress: Progress = silent) -> Estimates:
-        """`histories` is a CSR array with a row of ratings for each user."""
+        """Estimate for users, given as a CSR array with a row of ratings for each."""
 
-    def links(self, items: Array, others: Array) -> Array:
-        """items × others: the weight that a rating of the one has in the score of the other."""
+    def item_affinity(self, items: Array, others: Array) -> Array:
+        """Return items × others: the weight that a rating of the one has in the score of the other."""

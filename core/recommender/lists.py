@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from svdlab.core.arrays import Array, Matrix
-from svdlab.core.recommender.interface import Estimates, Recommender
+from svdlab.core.recommender.interface import Estimates, Predictor
 from svdlab.core.recommender.ratings import Ratings, row_counts, rows_of
 from svdlab.progress import Progress, silent, stage
 
@@ -17,7 +17,7 @@ RECALLED = 100
 
 
 @dataclass(frozen=True, eq=False)
-class Lists:
+class TopLists:
     """One entry for each place in each list. Ranks start at 1; ratings are NaN where the method predicts none."""
 
     rows: Array
@@ -26,7 +26,7 @@ class Lists:
     ratings: Array
 
     @classmethod
-    def joined(cls, parts: list["Lists"]) -> "Lists":
+    def joined(cls, parts: list["TopLists"]) -> "TopLists":
         return cls(*(np.concatenate(columns) for columns in zip(*(vars(part).values() for part in parts), strict=True)))
 
 
@@ -44,7 +44,7 @@ class Batch:
             return np.full(len(rows), np.nan)
         return self.estimates.ratings(rows - self.start, items).clip(self.ratings.scale.low, self.ratings.scale.high)
 
-    def top(self, n: int, *, by_rating: bool = False) -> Lists:
+    def top(self, n: int, *, by_rating: bool = False) -> TopLists:
         scores = self.estimates.scores()
         scores[row_counts(self.histories) == 0] = self.ratings.item_counts
         scores[rows_of(self.histories), self.histories.indices] = -np.inf
@@ -53,14 +53,14 @@ class Batch:
         ranks = np.arange(len(rows)) - np.searchsorted(rows, rows) + 1
         kept = ranks <= n
         order = (np.lexsort([-predicted.round(10), rows]) if by_rating else np.arange(len(rows)))[kept]
-        return Lists(rows[kept] + self.start, items[order], ranks[kept], predicted[order])
+        return TopLists(rows[kept] + self.start, items[order], ranks[kept], predicted[order])
 
 
 def batch_size(ratings: Ratings) -> int:
     return int(np.clip(BATCH_CELLS // ratings.matrix.shape[1], LEAST_BATCH, MOST_BATCH))
 
 
-def batches(recommender: Recommender, ratings: Ratings, histories: Matrix, progress: Progress) -> Iterator[Batch]:
+def batches(recommender: Predictor, ratings: Ratings, histories: Matrix, progress: Progress) -> Iterator[Batch]:
     size, users = batch_size(ratings), histories.shape[0]
     for start in range(0, users, size):
         progress(start / users, 1)
@@ -68,9 +68,7 @@ def batches(recommender: Recommender, ratings: Ratings, histories: Matrix, progr
         yield Batch(ratings, start, part, recommender.estimate(part, within))
 
 
-def predict(
-    recommender: Recommender, ratings: Ratings, users: Array, items: Array, progress: Progress = silent
-) -> Array:
+def predict(recommender: Predictor, ratings: Ratings, users: Array, items: Array, progress: Progress = silent) -> Array:
     """The rating of each pair, within the scale. −1 is an unknown user or item."""
     distinct, rows = np.unique(users, return_inverse=True)
     order, predicted = np.argsort(rows), np.empty(len(users))
@@ -82,28 +80,28 @@ def predict(
 
 
 def top(
-    recommender: Recommender,
+    recommender: Predictor,
     ratings: Ratings,
     histories: Matrix,
     n: int,
     *,
     by_rating: bool = False,
     progress: Progress = silent,
-) -> Lists:
+) -> TopLists:
     """Each user's best n items that they have not rated; popular ones if they have rated none.
 
     `by_rating` recalls a longer list, and orders that by predicted rating.
     """
     parts = batches(recommender, ratings, histories, progress)
-    return Lists.joined([batch.top(n, by_rating=by_rating) for batch in parts])
+    return TopLists.joined([batch.top(n, by_rating=by_rating) for batch in parts])
 
 
-def reasons(recommender: Recommender, ratings: Ratings, history: Matrix, items: Array, count: int = 2) -> list[Array]:
+def reasons(recommender: Predictor, ratings: Ratings, history: Matrix, items: Array, count: int = 2) -> list[Array]:
     """For each item, those that one user liked which add most to its score. Liked is the upper half of the scale."""
     scale = ratings.scale
     liked = scale.are_counts | (history.data >= (scale.low + scale.top) / 2)
     own = history.indices[liked]
-    shares = (recommender.links(own, items) * scale.strength(history.data[liked])[:, None]).T
+    shares = (recommender.item_affinity(own, items) * scale.strength(history.data[liked])[:, None]).T
     strongest = np.argsort(-shares, axis=1, kind="stable")[:, :count]
     return [own[best[share[best] > 1e-6]] for share, best in zip(shares, strongest, strict=True)]
 

@@ -2,48 +2,43 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, Literal
+from typing import Any, get_args
 
+from svdlab.choices import FACTORS, RANKER_RANK, TEXTBOOK_ENERGY, RecommenderName, Similarity
 from svdlab.core.arrays import Array, Matrix
 from svdlab.core.parallel import in_parallel
 from svdlab.core.ranks import RankRule
 from svdlab.core.recommender.baselines import Biases, Popularity
-from svdlab.core.recommender.factors import FACTORS, THREAD_RATINGS, LatentFactors
-from svdlab.core.recommender.interface import Estimates, Recommender
-from svdlab.core.recommender.neighbours import ItemBased, Similarity, SvdSpace
-from svdlab.core.recommender.ranker import RANK, SvdRanker
+from svdlab.core.recommender.factors import THREAD_RATINGS, LatentFactors
+from svdlab.core.recommender.interface import Estimates, Predictor
+from svdlab.core.recommender.neighbours import ItemBased, SvdSpace
+from svdlab.core.recommender.ranker import SvdRanker
 from svdlab.core.recommender.ratings import Ratings
 from svdlab.errors import InputError
 from svdlab.progress import Progress, silent, stage
 
-MethodName = Literal["latent", "item-based", "svd-space", "biases", "popularity"]
-
 # Holds a vector for each item, and a spectrum.
-Space = SvdRanker | SvdSpace
+ItemSpace = SvdRanker | SvdSpace
 
-TITLES: dict[MethodName, str] = {
-    "latent": "Latent factors",
-    "item-based": "Item-based",
-    "svd-space": "SVD space",
-    "biases": "Mean plus biases",
-    "popularity": "Popularity",
-}
-FOR_COUNTS: tuple[MethodName, ...] = ("latent", "popularity")
-TEXTBOOK_RULE = RankRule("energy", 0.9)
+FOR_COUNTS: tuple[RecommenderName, ...] = ("latent", "popularity")
+TEXTBOOK_RULE = RankRule("energy", TEXTBOOK_ENERGY)
 MOST_FACTORS = 50
 
 
 @dataclass(frozen=True)
-class Method:
-    """`similarity` is for the two textbook methods, `rank` for `latent` and `svd-space`, and `factors` for `latent`."""
+class RecommenderMethod:
+    """A method with its settings.
 
-    name: MethodName = "latent"
+    `similarity` is for the two textbook methods, `rank` for `latent` and `svd-space`, and `factors` for `latent`.
+    """
+
+    name: RecommenderName = "latent"
     similarity: Similarity = "cosine"
     rank: RankRule | None = None
     factors: int = FACTORS
 
     def __post_init__(self) -> None:
-        if self.name not in TITLES or self.similarity not in ("cosine", "pearson", "euclidean"):
+        if self.name not in get_args(RecommenderName) or self.similarity not in get_args(Similarity):
             raise InputError(f"There is no method {self.name} with {self.similarity} similarity: check the names.")
         if not 1 <= self.factors <= MOST_FACTORS:
             raise InputError(f"The latent factors number 1 to {MOST_FACTORS}, not {self.factors}.")
@@ -54,17 +49,12 @@ class Method:
     def is_textbook(self) -> bool:
         return self.name in ("item-based", "svd-space")
 
-    @property
-    def title(self) -> str:
-        similarity = self.similarity if self.similarity == "cosine" else self.similarity.title()
-        return TITLES[self.name] + (f", {similarity}" if self.is_textbook else "")
-
-    def fit(self, ratings: Ratings, progress: Progress = silent) -> Recommender:
+    def fit(self, ratings: Ratings, progress: Progress = silent) -> Predictor:
         if ratings.are_counts and self.name not in FOR_COUNTS:
             raise InputError(f"The method {self.name} needs ratings, and this list has none: use latent or popularity.")
         match self.name:
             case "latent":
-                rank = int(self.rank.value) if self.rank else RANK
+                rank = int(self.rank.value) if self.rank else RANKER_RANK
                 if ratings.are_counts:
                     return SvdRanker.fit(ratings, rank, progress)
                 return Latent.fit(ratings, rank, self.factors, progress)
@@ -80,7 +70,7 @@ class Method:
 
 @dataclass(frozen=True, eq=False)
 class Latent:
-    """What a user will pick and how they will rate it are two questions, so each has its own model."""
+    """The default method: one model for what a user will pick, and another for how they will rate it."""
 
     ranker: SvdRanker
     factors: LatentFactors
@@ -96,10 +86,10 @@ class Latent:
     def estimate(self, histories: Matrix, progress: Progress = silent) -> Estimates:
         return Estimates(self.ranker.estimate(histories).scores, self.factors.predictor(histories))
 
-    def links(self, items: Array, others: Array) -> Array:
-        return self.ranker.links(items, others)
+    def item_affinity(self, items: Array, others: Array) -> Array:
+        return self.ranker.item_affinity(items, others)
 
 
-def space_of(recommender: Recommender) -> Space | None:
+def space_of(recommender: Predictor) -> ItemSpace | None:
     part = recommender.ranker if isinstance(recommender, Latent) else recommender
-    return part if isinstance(part, Space) else None
+    return part if isinstance(part, ItemSpace) else None

@@ -7,10 +7,10 @@ Similarities are made a block at a time and never kept.
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 
+from svdlab.choices import Similarity
 from svdlab.core.arrays import Array, Matrix
 from svdlab.core.engine import svd
 from svdlab.core.parallel import WORKERS, in_parallel
@@ -19,8 +19,6 @@ from svdlab.core.recommender.baselines import Biases
 from svdlab.core.recommender.interface import Estimates
 from svdlab.core.recommender.ratings import Ratings, pattern, with_values
 from svdlab.progress import Progress, silent
-
-Similarity = Literal["cosine", "pearson", "euclidean"]
 
 # sums(p, q) is Σ aᵖbᵠ over the points that two vectors share, for many pairs of vectors at once.
 Sums = Callable[[int, int], Array]
@@ -31,7 +29,7 @@ EXACT_CELLS = 10_000_000
 
 
 def similarity(kind: Similarity, sums: Sums) -> Array:
-    """From 0 to 1. A vector that is constant (Pearson) or zero (cosine) is no evidence, and gives 0.5."""
+    """Measure similarity from 0 to 1. A vector that is constant (Pearson) or zero (cosine) gives 0.5."""
     aa, bb, ab = sums(2, 0), sums(0, 2), sums(1, 1)
     if kind == "euclidean":
         return np.asarray(1 / (1 + np.sqrt((aa + bb - 2 * ab).clip(0))))
@@ -50,7 +48,7 @@ def _ratio(product: Array, squares: Array) -> Array:
 
 @dataclass(frozen=True, eq=False)
 class _Neighbours:
-    """`baseline` answers where no rated item has any similarity."""
+    """A method that averages over similar items. `baseline` answers where no rated item has any similarity."""
 
     ratings: Ratings
     kind: Similarity
@@ -67,7 +65,7 @@ class _Neighbours:
     def _blocks(self, items: Array) -> list[Array]:
         return [items[start : start + self._block_size] for start in range(0, len(items), self._block_size)]
 
-    def links(self, items: Array, others: Array) -> Array:
+    def item_affinity(self, items: Array, others: Array) -> Array:
         parts = in_parallel(lambda block: self._to_all(block)[others].T, self._blocks(items))
         return np.vstack([np.empty((0, len(others))), *parts])
 

@@ -9,14 +9,13 @@ from functools import cached_property
 
 import numpy as np
 
+from svdlab.choices import RANKER_RANK
 from svdlab.core.arrays import Array, Matrix
 from svdlab.core.engine import svd
 from svdlab.core.ranks import Spectrum, frobenius_norm
 from svdlab.core.recommender.interface import Estimates
 from svdlab.core.recommender.ratings import Ratings, row_counts, with_values
 from svdlab.progress import Progress, silent
-
-RANK = 128
 
 # λ is the square of the singular value at this place, so it follows the size of the data.
 HALF_GAIN_PLACE = 10
@@ -27,7 +26,7 @@ TOLERANCE = 0.03
 
 @dataclass(frozen=True, eq=False)
 class SvdRanker:
-    """`vectors` is V·√g, items × k. `values` and `norm` are of X. `popularity` is each item's share of all strength."""
+    """A fitted ranker. `vectors` is V·√g, `values` and `norm` are of X, and `popularity` is each item's share."""
 
     ratings: Ratings
     vectors: Array
@@ -36,7 +35,7 @@ class SvdRanker:
     popularity: Array
 
     @classmethod
-    def fit(cls, ratings: Ratings, rank: int = RANK, progress: Progress = silent) -> "SvdRanker":
+    def fit(cls, ratings: Ratings, rank: int = RANKER_RANK, progress: Progress = silent) -> "SvdRanker":
         liked = with_values(ratings.matrix, ratings.scale.strength(ratings.matrix.data))
         totals = liked.sum(axis=0)
         # Those who rate everything would otherwise decide all the directions.
@@ -67,6 +66,6 @@ class SvdRanker:
 
         return Estimates(scores, None)
 
-    def links(self, items: Array, others: Array) -> Array:
-        links: Array = self.vectors[items] @ self._targets[others].T
-        return links
+    def item_affinity(self, items: Array, others: Array) -> Array:
+        item_affinity: Array = self.vectors[items] @ self._targets[others].T
+        return item_affinity

@@ -13,7 +13,7 @@ FREE_NUMBERS, NUMBERS_A_RATING = 30_000_000, 10
 
 
 @dataclass(frozen=True)
-class Scale:
+class RatingScale:
     """The range of the ratings. `top` is their 99th percentile, which a few wild values cannot move."""
 
     low: float
@@ -46,7 +46,10 @@ class Ratings:
     def of(
         cls, users: Array, items: Array, values: Array, times: Array | None = None, *, are_counts: bool = False
     ) -> "Ratings":
-        """From indexes that start at 0. Of a repeated pair, counts add up, and the latest rating stands."""
+        """Collect ratings from indexes that start at 0.
+
+        Of a repeated pair, counts add up, and the latest rating stands.
+        """
         shape = int(users.max()) + 1, int(items.max()) + 1
         pairs = users.astype(np.int64) * shape[1] + items
         order = np.argsort(pairs)
@@ -60,10 +63,10 @@ class Ratings:
         return cls(matrix, are_counts, None if times is None else times[kept])
 
     @cached_property
-    def scale(self) -> Scale:
+    def scale(self) -> RatingScale:
         values = self.matrix.data
         low, high, top = float(values.min()), float(values.max()), float(np.quantile(values, 0.99, method="higher"))
-        return Scale(low, high, top if top > low else high, self.are_counts)
+        return RatingScale(low, high, top if top > low else high, self.are_counts)
 
     @cached_property
     def item_counts(self) -> Array:
@@ -83,7 +86,7 @@ class Ratings:
         return sparse.csr_array((values[order], items[order], [0, len(items)]), (1, self.matrix.shape[1]))
 
     def affordable_rank(self, wanted: int) -> int:
-        """Lower where users and items are so many, and ratings so few, that the factors would dwarf the data."""
+        """Lower a rank where users and items are so many, and ratings so few, that the factors would dwarf the data."""
         numbers = max(FREE_NUMBERS, NUMBERS_A_RATING * self.matrix.nnz)
         return int(min(wanted, *self.matrix.shape, numbers // sum(self.matrix.shape)))
 
@@ -94,7 +97,7 @@ def with_values(matrix: Matrix, values: Array) -> Matrix:
 
 
 def pattern(matrix: Matrix, dtype: type[np.floating] = np.float32) -> Matrix:
-    """1 for each rating."""
+    """Return a matrix with a 1 for each rating."""
     return with_values(matrix, np.ones(matrix.nnz, dtype))
 
 
@@ -108,7 +111,7 @@ def rows_of(matrix: Matrix) -> Array:
 
 
 def unit_rows(vectors: Array) -> Array:
-    """Rows that are zero but for rounding become zero."""
+    """Scale rows to unit length. Those that are zero but for rounding become zero."""
     lengths = np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
     units: Array = vectors / np.where(lengths > 1e-6, lengths, np.inf)[:, None]
     return units

@@ -1,1 +1,1 @@
-"""Latent semantic indexing and its rivals. Answering a query needs NumPy alone, so that a command starts quickly."""
+"""Latent semantic indexing and its alternatives. A query needs NumPy alone, so that a command starts quickly."""

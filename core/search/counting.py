@@ -9,10 +9,11 @@ from typing import TypeVar
 import numpy as np
 from scipy import sparse
 
+from svdlab.choices import ENGLISH
 from svdlab.core.arrays import Array, Matrix
 from svdlab.core.search.postings import Postings
 from svdlab.core.search.vocabulary import STEM, STOPPED, Vocabulary
-from svdlab.core.search.words import ENGLISH, chunks, is_unspaced, stemmer, stop_words, words
+from svdlab.core.search.words import chunks, is_unspaced, stemmer, stop_words, words
 from svdlab.progress import Progress, silent, stage
 
 T = TypeVar("T")
@@ -22,7 +23,7 @@ Part = TypeVar("Part")
 def count_terms(
     texts: Sequence[str], language: str = ENGLISH, *, progress: Progress = silent
 ) -> tuple[Vocabulary, Postings]:
-    """The product of texts × chunks, chunks × words and words × terms, so that nothing is read or stemmed twice."""
+    """Count terms as the product of texts × chunks, chunks × words and words × terms, so that none is stemmed twice."""
     stem = stemmer(language)
     pieces, in_texts = _tally(texts, chunks, stage(progress, 0, 0.6))
     seen, in_pieces = _tally(pieces, lambda piece: words(piece.decode()), stage(progress, 0.6, 0.9))
@@ -53,7 +54,7 @@ def _tally(wholes: Sequence[T], split: Callable[[T], Iterable[Part]], progress: 
 
 
 def _vocabulary(seen: list[str], stem: Callable[[str], str], language: str) -> tuple[Vocabulary, Array]:
-    """With each word's row. A term is spelled as the shortest of its words."""
+    """Build the vocabulary, and find each word's row. A term is spelled as the shortest of its words."""
     stopped = dict.fromkeys(stop_words(language), STOPPED)
     stems: dict[str, int] = {}
     spellings: list[str] = []

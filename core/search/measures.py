@@ -12,7 +12,7 @@ CUTOFF = 10
 
 @dataclass(frozen=True, eq=False)
 class Measures:
-    """`precisions` is interpolated, at each of `RECALLS`."""
+    """The scores of a ranking. `precisions` is interpolated, at each of `RECALLS`."""
 
     average_precision: float
     ndcg: float
@@ -20,7 +20,7 @@ class Measures:
 
 
 def measure(grades: Array, judged: Array) -> Measures:
-    """`grades` are those of the documents found, in order, and `judged` all that the query has. Relevant is 1 up."""
+    """Score a ranking from the `grades` of the documents found and all that are `judged`. 1 or more is relevant."""
     if not (relevant := np.count_nonzero(judged >= 1)):
         return Measures(0.0, 0.0, np.zeros(len(RECALLS)))
     places = np.flatnonzero(grades >= 1) + 1

@@ -2,17 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
+from svdlab.choices import SearchMethod
 from svdlab.core.arrays import Array
 from svdlab.core.search.postings import Postings
-from svdlab.core.search.space import Space
+from svdlab.core.search.space import TopicSpace
 from svdlab.core.search.vocabulary import Query
 from svdlab.core.search.weights import Weighted
-
-Method = Literal["blend", "lsi", "qr", "terms", "bm25"]
 
 # BM25's usual k₁ and b: how soon a repeated word stops counting, and how much a document's length is held against it.
 SATURATION, LENGTH_PENALTY = 1.5, 0.75
@@ -26,13 +24,13 @@ class Scorer:
     """A method at a rank. `space` is pivoted QR's for "qr", and else the SVD's."""
 
     weighted: Weighted
-    space: Space
-    method: Method
+    space: TopicSpace
+    method: SearchMethod
     rank: int
 
     @property
     def ranks(self) -> list[int]:
-        """The blend averages over four, since low ranks find the subject and high ones the detail."""
+        """The ranks in use. The blend averages four, since low ranks find the subject and high ones the detail."""
         return sorted({-(-self.rank // part) for part in (8, 4, 2, 1)}) if self.method == "blend" else [self.rank]
 
     def scores(self, query: Query) -> Array:
@@ -44,13 +42,13 @@ class Scorer:
                 return overlaps / np.where(overlaps, self.weighted.norms * norm, 1)
             case "blend":
                 by_words = _share_of_best(bm25(self.weighted.postings, query))
-                return self._blend(self._steered(query, by_words), by_words)
+                return self._blend(self._after_feedback(query, by_words), by_words)
         return self._cosines(self.space.fold_in(self.weighted, query, self.rank))
 
     def related_rows(self, query: Query, documents: Array, most: int) -> Iterator[Array]:
         """Each document's terms that add most to its score: (QQᵀq)ᵢ·aᵢⱼ, summed over the ranks."""
         if self.method == "blend":
-            folded = self._steered(query, _share_of_best(bm25(self.weighted.postings, query)))
+            folded = self._after_feedback(query, _share_of_best(bm25(self.weighted.postings, query)))
         else:
             folded = self.space.fold_in(self.weighted, query, self.rank)
         mixture = self.space.unfold(folded * sum(np.arange(self.rank) < rank for rank in self.ranks))
@@ -66,7 +64,7 @@ class Scorer:
         blend: Array = (_share_of_best(self._cosines(folded)) + by_words) / 2
         return blend
 
-    def _steered(self, query: Query, by_words: Array) -> Array:
+    def _after_feedback(self, query: Query, by_words: Array) -> Array:
         """Rocchio's feedback: the query moves halfway to its first hits, which say more of the subject than it does."""
         folded = self.space.fold_in(self.weighted, query, self.rank)
         first = self._blend(folded, by_words)
@@ -94,6 +92,6 @@ def best(scores: Array, most: int) -> Array:
 
 
 def _share_of_best(scores: Array) -> Array:
-    """A negative cosine counts as 0, so that no document that has a word of the query is lost."""
+    """Divide scores by the best. A negative one counts as 0, so that no document with a word of the query is lost."""
     shares: Array = np.maximum(scores, 0) / (max(scores.max(), 0) or 1)
     return shares

@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from svdlab.core import lanczos
 from svdlab.core.arrays import Array, Matrix
-from svdlab.core.engine import svd
+from svdlab.core.engine import right_singular_vectors
 from svdlab.core.ranks import Spectrum
 from svdlab.core.search.vocabulary import Query
 from svdlab.core.search.weights import Weighted
@@ -18,7 +17,7 @@ EXACT_SIDE, TOLERANCE = 400, 0.03
 
 
 @dataclass(frozen=True, eq=False)
-class Space:
+class TopicSpace:
     """An orthonormal basis Q of k topics, in which the documents are `coordinates` = QᵀA, k × N.
 
     Q has a row for each term and would dwarf the rest, so it is never formed: Qᵀq = M·(Aᵀq). For the SVD, M is the
@@ -50,7 +49,7 @@ class Space:
         return mixture
 
     def cosines(self, folded: Array, ranks: Sequence[int]) -> Array:
-        """Between a folded query and each document: a row for each of the ascending `ranks`."""
+        """Measure the cosines between a folded query and each document: a row for each of the ascending `ranks`."""
         folded = folded.astype(self.coordinates.dtype)
         cosines = np.zeros((len(ranks), len(self.norms)), folded.dtype)
         products, start = np.zeros_like(cosines[0]), 0
@@ -68,7 +67,7 @@ class Space:
         return directions
 
     def inverse_lengths(self, rank: int) -> Array:
-        """0 for a document that projects to zero, where a cosine would be that of rounding errors."""
+        """Return 1/length of each document, or 0 if it projects to zero and its cosine would be rounding error."""
         if (inverse := self._inverse_lengths.get(rank)) is None:
             lengths = np.sqrt(np.einsum("kn,kn->n", self.coordinates[:rank], self.coordinates[:rank]))
             inverse = 1 / np.where((lengths > self._noise * self.norms) & (self.norms > 0), lengths, np.inf)
@@ -83,29 +82,23 @@ class Space:
         return (self.coordinates if self.mixing is None else self.mixing)[:rank]
 
 
-def svd_space(weighted: Weighted, rank: int, *, progress: Progress = silent) -> tuple[Space, Spectrum]:
+def svd_space(weighted: Weighted, rank: int, *, progress: Progress = silent) -> tuple[TopicSpace, Spectrum]:
     """The space of Uₖ, or of fewer topics if A has a lower rank."""
     exact = min(weighted.postings.shape) <= EXACT_SIDE
     matrix = _condensed(weighted, np.float64 if exact else np.float32)
-    terms, documents = matrix.shape
-    if not exact and 6 * rank < documents <= terms:  # the engine would go on to form Uₖ
-        known = np.empty((0, documents), np.float32)
-        values, vectors = lanczos.leading_eigenpairs(
-            matrix.T, rank, lambda found: TOLERANCE * found + 1e-5 * found[0], known, progress
-        )
-    else:
-        factors = svd(matrix, rank, 0 if exact else TOLERANCE, progress=progress)
-        values, vectors = factors.s, factors.vt
+    values, vectors = right_singular_vectors(matrix, rank, 0 if exact else TOLERANCE, progress=progress)
     values = np.where(values > values[0] * (1e-9 if exact else 1e-3), values, 0)
     kept = values[values > 0]
     coordinates = np.multiply(vectors[: len(kept)], kept[:, None], dtype=matrix.dtype, order="C")
     shape = weighted.postings.shape
     if len(values) == min(matrix.shape) or not values[-1]:
         values = np.pad(values, (0, min(shape) - len(values)))
-    return Space(coordinates, weighted.norms, kept**2), Spectrum(values, float(np.linalg.norm(weighted.norms)), shape)
+    return TopicSpace(coordinates, weighted.norms, kept**2), Spectrum(
+        values, float(np.linalg.norm(weighted.norms)), shape
+    )
 
 
-def qr_space(weighted: Weighted) -> tuple[Space, Array]:
+def qr_space(weighted: Weighted) -> tuple[TopicSpace, Array]:
     """The space of pivoted QR's Q, at full rank, and its relative error at each rank. Dense: see `condensed_cells`."""
     from scipy.linalg import solve_triangular
 
@@ -117,7 +110,7 @@ def qr_space(weighted: Weighted) -> tuple[Space, Array]:
     coordinates, pivots = np.ascontiguousarray(factors.r[:rank]), factors.pivots[:rank]
     mixing = np.zeros_like(coordinates)
     mixing[:, pivots] = solve_triangular(coordinates[:, pivots], np.eye(rank)).T  # Q = A[:, pivots] · R⁻¹
-    return Space(coordinates, weighted.norms, np.ones(rank), mixing), factors.errors
+    return TopicSpace(coordinates, weighted.norms, np.ones(rank), mixing), factors.errors
 
 
 def condensed_cells(weighted: Weighted) -> int:

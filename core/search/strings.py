@@ -10,7 +10,7 @@ from svdlab.core.arrays import Array
 
 @dataclass(frozen=True, eq=False)
 class Strings:
-    """String i is the UTF-8 in `data[starts[i]:starts[i + 1]]`."""
+    """A list of strings. String i is the UTF-8 in `data[starts[i]:starts[i + 1]]`."""
 
     data: Array
     starts: Array

@@ -70,7 +70,7 @@ class Vocabulary:
         return list(self.rows[first:last].tolist())
 
     def _whole_labels(self, parts: list[str]) -> Query:
-        """A label may have several words, and the longest that fits is taken."""
+        """Match a query against a matrix's labels. A label may have several words: the longest that fits is taken."""
         rows, unknown, at = [], [], 0
         while at < len(parts):
             for stop in range(min(at + LONGEST_LABEL, len(parts)), at, -1):
@@ -89,7 +89,10 @@ def _query(rows: list[int], unknown: list[str], ignored: list[str]) -> Query:
 
 
 def _unknown(text: str, found: Mapping[str, list[int]]) -> list[str]:
-    """As they were typed. Most unknown pairs of characters are no words, so only unknown characters count."""
+    """List the unknown words as they were typed.
+
+    In Chinese only unknown characters count, since most pairs are no words.
+    """
     spans: list[tuple[int, int]] = []
     for start, end, word in located_words(text):
         if not found.get(word, True) and not (is_unspaced(word) and len(word) > 1):

@@ -2,15 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 
+from svdlab.choices import Weighting
 from svdlab.core.arrays import Array, Matrix
 from svdlab.core.search.postings import Postings
 from svdlab.core.search.vocabulary import Query
-
-Weighting = Literal["log-entropy", "tf-idf", "counts", "binary"]
 
 LOCAL: dict[Weighting, Callable[[Array], Array]] = {
     "log-entropy": np.log1p,
@@ -22,7 +20,7 @@ LOCAL: dict[Weighting, Callable[[Array], Array]] = {
 
 @dataclass(frozen=True, eq=False)
 class Weighted:
-    """`norms` are those of A's columns."""
+    """The weighted term × document matrix A. `norms` are those of its columns."""
 
     postings: Postings
     weighting: Weighting
@@ -57,7 +55,7 @@ class Weighted:
 
 
 def weigh(postings: Postings, weighting: Weighting = "log-entropy") -> Weighted:
-    """Log-entropy and TF-IDF divide each document by the root of its norm; the textbook's two leave it as it is.
+    """Weigh the counts. Log-entropy and TF-IDF also divide each document by the root of its norm.
 
     Unscaled, long documents would set the topics; at unit length, the shortest would count as much as any.
     """
@@ -69,7 +67,7 @@ def weigh(postings: Postings, weighting: Weighting = "log-entropy") -> Weighted:
 
 
 def _term_weights(postings: Postings, weighting: Weighting) -> Array:
-    """With N + 1 for N, so that a word that is in every document, or in the only one, can still be found."""
+    """Weigh each term, with N + 1 for N so that a word that is in every document can still be found."""
     terms, documents = postings.shape
     weights: Array = np.ones(terms)
     if weighting == "tf-idf":

@@ -7,16 +7,13 @@ from operator import add
 
 import Stemmer
 
+from svdlab.choices import ENGLISH
+from svdlab.core.writing_systems import UNSPACED
 from svdlab.errors import InputError
 
-ENGLISH, NO_LANGUAGE = "english", "none"
+NO_LANGUAGE = "none"
 LANGUAGES = (ENGLISH, *(name for name in Stemmer.algorithms() if name != ENGLISH and "porter" not in name), NO_LANGUAGE)
 
-# Thai, Lao, Myanmar, Khmer, kana, Hangul and Chinese characters, whose words are not set apart by spaces alone.
-UNSPACED = (
-    "\u0e01-\u0e3a\u0e40-\u0e4e\u0e81-\u0ecd\u1000-\u103f\u1780-\u17d3\u3005-\u3007\u3041-\u30fa\u30fc-\u30ff"
-    "\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7a3\uf900-\ufaff\U00020000-\U000323af"
-)
 _INVISIBLE = "\u00ad\u200c\u200d\u2060\ufeff"
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f\u0900-\u0963\u0981-\u0df3"  # which \w leaves out
 _LETTER, _WITHIN_NUMBER = rf"[^\W_{UNSPACED}]", r"(?<=\d)(?:\.(?=\d)|,(?=\d{3}(?!\d)))"
@@ -50,7 +47,7 @@ def stop_words(language: str) -> list[str]:
 
 
 def folded(text: str) -> str:
-    """Without case, ligatures and full-width forms."""
+    """Remove case, ligatures and full-width forms."""
     return unicodedata.normalize("NFKC", text).casefold()
 
 

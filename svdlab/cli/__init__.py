@@ -1,23 +1,28 @@
 """The `svdlab` command. Each command imports its job when it runs, so that the others cost it nothing."""
 
+import signal
 import sys
 
 import typer
 
-from svdlab.cli import background, cluster, compress, decompose, denoise, pca, recommend, search, serve
+from svdlab import host
+from svdlab.cli import background, clustering, codec, compress, denoise, matrix, pca, recommender, search, serve
 from svdlab.errors import InputError
 
 app = typer.Typer(
     help="A workbench for the singular value decomposition. With no command, it starts the app.",
     add_completion=False,
+    callback=host.lift_pillow_limit,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in serve, compress, denoise, decompose, pca, cluster, recommend, search, background:
+for module in serve, compress, codec, denoise, matrix, pca, clustering, recommender, search, background:
     app.add_typer(module.commands)
 
 
 def main() -> None:
+    # Ending by an exception lets a command remove its unfinished files.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         app(sys.argv[1:] or ["serve"], prog_name="svdlab")
     except (InputError, OSError) as error:

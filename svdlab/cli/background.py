@@ -1,12 +1,15 @@
 """`svdlab background`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from svdlab.cli.console import AsJson, report, showing_progress, writing
+from svdlab.choices import BackgroundMethod
+from svdlab.cli.console import AsJson, Report, command_outputs, print_result
 from svdlab.errors import InputError
+from svdlab.formats.outputs import Output
+from svdlab.progress import stage
 
 commands = typer.Typer()
 
@@ -19,31 +22,38 @@ def background(
     output: Annotated[Path, typer.Option("--output", "-o", help="A folder for the clean background and the videos.")],
     masks: Annotated[bool, typer.Option("--masks", help="Also write each frame's mask, and mask.mp4.")] = False,
     method: Annotated[
-        Literal["robust", "textbook", "rpca"], typer.Option(help="The robust model, the rank-k SVD, or robust PCA.")
+        BackgroundMethod, typer.Option(help="The robust model, the rank-k SVD, or robust PCA.")
     ] = "robust",
     sensitivity: Annotated[float, typer.Option(help="Above 1 finds fainter things; below 1, only clear ones.")] = 1.0,
     rank: Annotated[int | None, typer.Option(help="The textbook method's rank; 1 unless given.")] = None,
     start: Annotated[float, typer.Option(help="Begin at this time, in seconds.")] = 0.0,
     end: Annotated[float | None, typer.Option(help="Stop before this time, in seconds.")] = None,
     fps: Annotated[float | None, typer.Option(help="Frames a second, for pictures.")] = None,
+    report: Report = None,
     as_json: AsJson = False,
 ) -> None:
     """Separate what moves from what stays, in a video from a fixed camera."""
     from svdlab.formats.bundles import sources_at
     from svdlab.formats.video import open_clip
-    from svdlab.jobs.background.exports import write_folder
-    from svdlab.jobs.background.scene import learn, sample
-    from svdlab.progress import stage
+    from svdlab.jobs.background.exports import earlier_masks, write_folder
+    from svdlab.jobs.background.scene import BackgroundSettings, analyse
 
     if rank is not None and method != "textbook":
         raise InputError("Only the textbook method takes a rank: add --method textbook, or leave --rank out.")
-    with writing(output, *video) as draft, showing_progress("Separating") as progress:
-        clip = open_clip([source for path in video for source in sources_at(path)], fps)
-        samples = sample(clip, method, start, end, progress=stage(progress, 0, 0.1))
-        scene = learn(samples, 1 if rank is None else rank, sensitivity, progress=stage(progress, 0.1, 0.15))
-        result = write_folder(scene, sensitivity, draft, masks=masks, progress=stage(progress, 0.15, 1))
-    grid = scene.grid
-    report(
+    settings = BackgroundSettings(method, 1 if rank is None else rank, sensitivity, start, end)
+    sources = [source for path in video for source in sources_at(path)]
+    folder = Output(output, is_folder=True, outdated=earlier_masks(output, masks))
+    files = [source.content for source in sources if isinstance(source.content, Path)]
+    with command_outputs("Separating", [folder], report, [*video, *files]) as run:
+        separation = analyse(open_clip(sources, fps), settings, progress=stage(run.progress, 0, 0.15))
+        result = write_folder(separation, run.draft, masks=masks, progress=stage(run.progress, 0.15, 1))
+        if report:
+            from svdlab.figures.background import describe
+
+            run.write_report(describe(separation, sources, fps, [str(path) for path in video]))
+    scene = separation.scene
+    clip, grid = scene.clip, scene.grid
+    print_result(
         f"{output}: {result.frames:,} frames of {clip.width} × {clip.height}, worked at {grid.width} × {grid.height}; "
         f"rank {scene.model.rank}, {result.foreground:.1%} foreground",
         {
@@ -52,7 +62,7 @@ def background(
             "working_size": [grid.width, grid.height],
             "rank": scene.model.rank,
             "foreground": result.foreground,
-            "camera_moves": samples.camera_moves,
+            "camera_moves": scene.samples.camera_moves,
         },
         as_json,
         result.notes,

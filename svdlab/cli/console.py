@@ -1,33 +1,27 @@
-"""What all commands share: options, progress, reports and safe output."""
+"""What all commands share: options, progress, outputs and printing."""
 
 import json
 import sys
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from svdlab.errors import InputError
+from svdlab.formats.outputs import Output, writing
 from svdlab.progress import Progress, silent
 
 if TYPE_CHECKING:
-    from svdlab.core.ranks import RankRule, RuleKind
+    pass
+if TYPE_CHECKING:
+    from svdlab.figures.content import Description
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON in place of the summary.")]
 Scheduler = Annotated[str | None, typer.Option(help="Work in parts on Dask: local, or a scheduler's address.")]
 
-
-def rank_rule(conflict: str, values: "Mapping[RuleKind, float | None]") -> "RankRule | None":
-    """The rule of the one option that was given, if any. `conflict` is the message for more than one."""
-    from svdlab.core.ranks import RankRule
-
-    given = [(kind, value) for kind, value in values.items() if value is not None]
-    if len(given) > 1:
-        raise InputError(conflict)
-    return RankRule(*given[0]) if given else None
+Report = Annotated[Path | None, typer.Option(help="Also write a report, as one .html file.")]
 
 
 @contextmanager
@@ -43,7 +37,7 @@ def showing_progress(label: str) -> Iterator[Progress]:
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
-def report(summary: str, facts: Mapping[str, object], as_json: bool, notes: Iterable[str] = ()) -> None:
+def print_result(summary: str, facts: Mapping[str, object], as_json: bool, notes: Iterable[str] = ()) -> None:
     for note in notes:
         print(f"Note: {note}", file=sys.stderr)
     text = json.dumps(facts, default=lambda array: array.tolist()) if as_json else summary
@@ -52,45 +46,30 @@ def report(summary: str, facts: Mapping[str, object], as_json: bool, notes: Iter
 
 
 @contextmanager
-def writing(output: Path, *inputs: Path) -> Iterator[Path]:
-    """A scratch path that becomes `output` if the block succeeds. Enter it first, to refuse before the work.
-
-    If the block makes a folder there, each of its entries takes its place in the folder `output`.
-    """
-    _refuse_to_replace(output, inputs)
-    folder = output.resolve().parent
-    if not folder.is_dir():
-        raise InputError(f"The folder of {output} does not exist: make it first.")
-    with tempfile.TemporaryDirectory(dir=output if output.is_dir() else folder, prefix=".svdlab-") as scratch:
-        draft, replaced = Path(scratch, "new" + output.suffix), Path(scratch, "old")
-        yield draft
-        if not (draft.is_dir() and output.is_dir()):
-            if output.exists() and draft.is_dir() != output.is_dir():
-                raise InputError(f"{output} is a {'folder' if output.is_dir() else 'file'}: choose another name.")
-            draft.replace(output.resolve())
-            return
-        entries = list(draft.iterdir())
-        for entry in entries:
-            _refuse_to_replace(output / entry.name, inputs, or_hold=True)
-        replaced.mkdir()
-        for entry in entries:
-            if (output / entry.name).is_dir():
-                (output / entry.name).replace(replaced / entry.name)
-            entry.replace(output / entry.name)
+def command_outputs(
+    label: str, outputs: Sequence[Output], report: Path | None, inputs: Sequence[Path | None]
+) -> Iterator["CommandRun"]:
+    """Check the outputs, show progress, and put the files in place together if the block succeeds."""
+    with writing([*outputs, Output(report, (".html", ".htm"))], inputs) as drafts, showing_progress(label) as progress:
+        yield CommandRun(drafts[:-1], drafts[-1], progress)
 
 
-@contextmanager
-def writing_all(outputs: Sequence[Path | None], *inputs: Path) -> Iterator[list[Path | None]]:
-    """`writing` for each of a command's optional outputs."""
-    places = [output.resolve() for output in outputs if output]
-    if len(set(places)) < len(places):
-        raise InputError("Two outputs have the same name: give each its own.")
-    with ExitStack() as stack:
-        yield [output and stack.enter_context(writing(output, *inputs)) for output in outputs]
+@dataclass(frozen=True)
+class CommandRun:
+    """Where a running command writes its outputs, and reports its progress."""
 
+    drafts: list[Path | None]
+    report: Path | None
+    progress: Progress
 
-def _refuse_to_replace(output: Path, inputs: Iterable[Path], *, or_hold: bool = False) -> None:
-    for path in inputs:
-        holds = or_hold and path.resolve().is_relative_to(output.resolve())
-        if output.exists() and path.exists() and (holds or output.samefile(path)):
-            raise InputError(f"{output} would replace the input {path.name}: choose another name for the output.")
+    @property
+    def draft(self) -> Path:
+        """The place of the first output, for a command that always has one."""
+        assert self.drafts[0]
+        return self.drafts[0]
+
+    def write_report(self, described: "Description") -> None:
+        from svdlab.figures.report import report_html
+
+        assert self.report
+        self.report.write_bytes(report_html(described))

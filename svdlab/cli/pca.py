@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from svdlab.cli.console import AsJson, Scheduler, report, showing_progress, writing_all
-from svdlab.cli.observation_options import Columns, Impute, Scale, column_names
+from svdlab.choices import TABLE_SUFFIXES
+from svdlab.cli.console import AsJson, Report, Scheduler, command_outputs, print_result
+from svdlab.cli.observation_options import ColumnsOption, ImputeOption, ScaleOption, column_names
 from svdlab.cli.table_options import reads_table
+from svdlab.formats.outputs import Output
 
 if TYPE_CHECKING:
     from svdlab.formats.tables import TableOptions
@@ -27,11 +29,12 @@ def pca(
     ] = None,
     loadings: Annotated[Path | None, typer.Option(help="Where to write the loadings.")] = None,
     reconstruction: Annotated[Path | None, typer.Option(help="Where to write the table rebuilt at --rank.")] = None,
-    columns: Columns = None,
+    columns: ColumnsOption = None,
     rank: Annotated[int | None, typer.Option(min=1, help="Compute only the first components.")] = None,
-    scale: Scale = True,
-    impute: Impute = False,
+    scale: ScaleOption = True,
+    impute: ImputeOption = False,
     scheduler: Scheduler = None,
+    report: Report = None,
     as_json: AsJson = False,
     *,
     options: "TableOptions",
@@ -39,34 +42,47 @@ def pca(
     """Principal components of a table."""
     from svdlab.core.pca.components import pca_of
     from svdlab.core.ranks import RankRule
-    from svdlab.formats.source import Source
     from svdlab.formats.tables import read_table
     from svdlab.jobs import pca as job
-    from svdlab.jobs.observations import observe
+    from svdlab.jobs.notes import lowered_rank
+    from svdlab.jobs.observations import Preparation
 
-    with writing_all([output, loadings, reconstruction], table) as drafts, showing_progress("PCA") as progress:
-        scores_draft, loadings_draft, rebuilt_draft = drafts
+    scores = Output(output, is_folder=True) if scheduler else Output(output, TABLE_SUFFIXES)
+    outputs = [scores, Output(loadings, TABLE_SUFFIXES), Output(reconstruction, TABLE_SUFFIXES)]
+    if scheduler:
+        from svdlab.jobs import distributed
+
+        in_memory = {"--impute": impute, "--reconstruction": reconstruction, "--report": report}
+        distributed.check_request(table, output, options, in_memory)
+    with command_outputs("PCA", outputs, report, [table]) as run:
+        scores_draft, loadings_draft, rebuilt_draft = run.drafts
         if scheduler:
-            from svdlab.jobs import distributed
-
-            distributed.check_request(table, output, options, {"--impute": impute, "--reconstruction": reconstruction})
             fit = partial(pca_of, rank=rank, scale=scale)
-            model, names, notes = distributed.pca(table, column_names(columns), fit, scheduler, scores_draft, progress)
+            model, names, notes = distributed.pca(
+                table, column_names(columns), fit, scheduler, scores_draft, run.progress
+            )
+            notes += lowered_rank(RankRule("fixed", rank or 1), len(model.eigenvalues))
         else:
-            read = read_table(Source.from_path(table), options, progress=progress)
-            data = observe(read, column_names(columns), impute=impute, progress=progress)
-            model = job.analyse(data, rank, scale=scale, progress=progress).model
-            names, notes = list(data.columns), [*read.notes, *data.notes]
+            read, preparation = (
+                read_table(table, options, progress=run.progress),
+                Preparation(column_names(columns), scale, impute),
+            )
+            analysis = job.analyse(read, preparation, rank, progress=run.progress)
+            model, names, notes = analysis.model, list(analysis.data.columns), list(analysis.notes)
             for draft, write in (scores_draft, job.scores_file), (rebuilt_draft, job.reconstruction_file):
                 if draft:
-                    draft.write_bytes(write(model, data, len(model.eigenvalues), draft.suffix))
+                    draft.write_bytes(write(model, analysis.data, len(model.eigenvalues), draft.suffix))
+            if report:
+                from svdlab.figures.pca import describe_as_usual
+
+                run.write_report(describe_as_usual(analysis))
         if loadings_draft:
             loadings_draft.write_bytes(job.loadings_file(model, names, len(model.eigenvalues), loadings_draft.suffix))
     shown = job.eigenvalue_table(model)[:SHOWN_COMPONENTS].rename_axis(None)
-    report(
+    print_result(
         f"{table.name}: {model.count:,} rows, {len(names):,} columns{', standardised' if scale else ''}\n"
         + shown.to_string(formatters=["{:.6g}".format, "{:.2%}".format, "{:.2%}".format]),
         {"rows": model.count, "columns": names, "eigenvalues": model.eigenvalues, "explained": model.explained},
         as_json,
-        [*notes, *RankRule("fixed", rank or 1).notes(len(model.eigenvalues))],
+        notes,
     )

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from svdlab.host import fit_in
+from svdlab.host import configure_process
 
 commands = typer.Typer()
 
@@ -17,7 +17,7 @@ def serve(
     browser: Annotated[bool, typer.Option(help="Open the app in a browser.")] = True,
 ) -> None:
     """Start the app."""
-    fit_in()
+    configure_process()
     from streamlit.web import cli
 
     package = Path(__file__).parents[1]

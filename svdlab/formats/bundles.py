@@ -49,12 +49,12 @@ def check_zip(source: Source, limits: Limits) -> None:
 
 
 def in_natural_order(sources: Iterable[Source]) -> list[Source]:
-    """frame2 before frame10."""
+    """Sort by name, with frame2 before frame10."""
     return sorted(sources, key=lambda source: re.sub(r"\d+", lambda digits: digits[0].zfill(20), source.name.lower()))
 
 
 def _names(members: list[zipfile.ZipInfo], source: Source) -> list[str]:
-    """Unless a name is marked as UTF-8 it is in its maker's encoding, which zipfile takes for cp437."""
+    """Decode the names. One that is not marked as UTF-8 is in its maker's encoding, which zipfile takes for cp437."""
     unmarked = b"\n".join(member.filename.encode("cp437") for member in members if not member.flag_bits & IN_UTF8)
     try:
         names = iter(read_text(Source(source.name, unmarked))[0].split("\n"))
@@ -70,6 +70,6 @@ def _read(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
 
 
 def _is_hidden(name: str) -> bool:
-    """What systems leave in folders, and Office's lock files."""
+    """Tell whether a file is one that systems leave in folders, or a lock file of Office."""
     litter = ".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini"
     return any(part.startswith(litter) and part != ".." for part in PurePosixPath(name).parts)

@@ -2,21 +2,19 @@
 
 import io
 import zlib
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, BinaryIO
 
 import numpy as np
 import pillow_heif
-from PIL import Image, ImageCms, ImageOps, TiffImagePlugin
+from PIL import ExifTags, Image, ImageCms, ImageOps, PngImagePlugin, TiffImagePlugin
 
-from svdlab.core.arrays import Array
-from svdlab.errors import InputError
+from svdlab.core.arrays import Array, eight_bit
+from svdlab.errors import InputError, LimitError
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.source import Source
 
 pillow_heif.register_heif_opener()
-Image.MAX_IMAGE_PIXELS = None  # `Limits.pixels` does this job, with a clearer message
-
 # Pillow opens more, but EPS, for one, would start Ghostscript.
 READABLE = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF")
 WRITABLE: dict[str, tuple[str, dict[str, Any]]] = {
@@ -51,22 +49,50 @@ class Picture:
     def with_alpha(self) -> Array:
         return self.pixels if self.alpha is None else np.dstack([self.pixels, self.alpha])
 
+    def as_array(self) -> Array:
+        """Return the pixels as Pillow and scikit-image hold them: h × w if they are grey."""
+        pixels = self.with_alpha()
+        return pixels[..., 0] if pixels.shape[2] == 1 else pixels
+
 
 def read_image(source: Source, limits: Limits = COMMAND_LIMITS) -> Picture:
     """The picture as a viewer shows it. The content decides the format, not the name."""
     source.check(limits)
     with source.parsing("a JPEG, PNG, WebP, AVIF, HEIC, TIFF, BMP or GIF picture"), source.open() as file:
-        image: Image.Image = Image.open(file, formats=READABLE)
+        image = _opened(file, source.name)
         limits.check("pixels", image.width * image.height, source.name)
         # A camera's MPO holds the photo and its previews, and is no animation.
         several = getattr(image, "is_animated", False) and image.format != "MPO"
         image.load()
         ImageOps.exif_transpose(image, in_place=True)
-        image, scaled = _shallow(image) if image.mode.startswith(("I", "F")) else (image, "")
-        colours, alpha = _split_alpha(image)
-        pixels = np.atleast_3d(np.asarray(_in_srgb(colours, image.info.get("icc_profile"))))
-    notes = f"{source.name} holds several frames: this is the first." if several else "", scaled
-    return Picture(pixels, alpha, tuple(filter(None, notes)))
+        picture = picture_from_pillow(image)
+    return replace(
+        picture, notes=(f"{source.name} holds several frames: this is the first.",) * several + picture.notes
+    )
+
+
+def picture_from_pillow(image: Image.Image) -> Picture:
+    if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
+        image = ImageOps.exif_transpose(image)
+    image, scaled = _shallow(image) if image.mode.startswith(("I", "F")) else (image, "")
+    colours, alpha = _split_alpha(image)
+    pixels = np.atleast_3d(np.asarray(_in_srgb(colours, image.info.get("icc_profile"))))
+    return Picture(pixels, alpha, (scaled,) if scaled else ())
+
+
+def in_eight_bits(values: Array) -> Array:
+    if values.dtype == np.uint8:
+        return values
+    black, white = black_and_white(values)
+    return eight_bit((values.astype(np.float32) - black) * (255 / (white - black)))
+
+
+def _opened(file: BinaryIO, name: str) -> Image.Image:
+    """Read the header. Within another program, Pillow's own limit on pixels stays in force."""
+    try:
+        return Image.open(file, formats=READABLE)
+    except Image.DecompressionBombError as error:
+        raise LimitError(f"{name} has more pixels than Pillow allows: raise PIL.Image.MAX_IMAGE_PIXELS.") from error
 
 
 def encode_image(picture: Picture, suffix: str, **options: Any) -> bytes:
@@ -86,9 +112,12 @@ def can_hold(picture: Picture, suffix: str) -> bool:
     return max(picture.width, picture.height) <= LONGEST_SIDE.get(WRITABLE[suffix.lower()][0], np.inf)
 
 
-def preview_png(pixels: Array) -> bytes:
-    """A PNG that is quick to make."""
-    return _saved(_image(pixels), "PNG", compress_level=1, compress_type=zlib.Z_RLE)
+def preview_png(pixels: Array, software: str = "") -> bytes:
+    """Make a PNG quickly. `software` goes into its metadata."""
+    facts = PngImagePlugin.PngInfo()
+    if software:
+        facts.add_text("Software", software)
+    return _saved(_image(pixels), "PNG", compress_level=1, compress_type=zlib.Z_RLE, pnginfo=facts)
 
 
 def shrunk(pixels: Array, longest: int) -> Array:
@@ -102,6 +131,18 @@ def shrunk(pixels: Array, longest: int) -> Array:
 def shrunk_shape(height: int, width: int, longest: int) -> tuple[int, int]:
     scale = min(longest / max(height, width), 1)
     return max(round(height * scale), 1), max(round(width * scale), 1)
+
+
+def black_and_white(values: Array) -> tuple[float, float]:
+    """Find the values that stand for black and for white in a picture of more than 8 bits."""
+    low, high = float(values.min()), float(values.max())
+    if not np.isfinite(high - low):
+        raise InputError("The picture holds NaN or infinity: replace those pixels with numbers.")
+    # Cameras store 8, 10 or 12 bits in 16, and floats overshoot their white a little after any filter.
+    whites = (255, 1023, 4095, 65535) if values.dtype.itemsize == 2 else (1, 255, 65535)
+    slack, least = (1, 0) if values.dtype.kind != "f" else (1.25, 0.1)
+    white = next((white for white in whites if least * white <= high <= slack * white), high or 1)
+    return low if low < -0.25 * white else 0, white
 
 
 def _image(pixels: Array) -> Image.Image:
@@ -127,14 +168,7 @@ def _split_alpha(image: Image.Image) -> tuple[Image.Image, Array | None]:
 def _shallow(image: Image.Image) -> tuple[Image.Image, str]:
     """Deep grey in 8 bits, which Pillow's own conversion would clip to white; and a note on an unusual scale."""
     values = np.asarray(image)
-    low, high = float(values.min()), float(values.max())
-    if not np.isfinite(high - low):
-        raise ValueError("NaN or infinity")
-    # Cameras store 8, 10 or 12 bits in 16, and floats overshoot their white a little after any filter.
-    whites = (255, 1023, 4095, 65535) if values.dtype.itemsize == 2 else (1, 255, 65535)
-    slack, least = (1, 0) if values.dtype.kind != "f" else (1.25, 0.1)
-    white = next((white for white in whites if least * white <= high <= slack * white), high or 1)
-    black = low if low < -0.25 * white else 0
+    black, white = black_and_white(values)
     grey = np.rint((values.astype(np.float32) - black) * (255 / (white - black))).clip(0, 255).astype(np.uint8)
     if getattr(image, "tag_v2", {}).get(TiffImagePlugin.PHOTOMETRIC_INTERPRETATION) == 0:  # zero is white
         grey = 255 - grey

@@ -15,7 +15,7 @@ def _limit(unit: str, *, app: int, command: int) -> Any:
 
 @dataclass(frozen=True)
 class Limits:
-    """The defaults are the commands'. The app's fit a host with 2.7 GB of memory."""
+    """The limits on input. The defaults are the commands', and the app's fit a host with 2.7 GB of memory."""
 
     file_bytes: int = _limit("bytes", app=210 * MB, command=20_000 * MB)
     unpacked_bytes: int = _limit("bytes when unpacked", app=500 * MB, command=20_000 * MB)

@@ -25,7 +25,7 @@ class SavedFormat:
     version: int
 
     def pack(self, details: Mapping[str, Any], arrays: Mapping[str, Array]) -> bytes:
-        """`details` is anything that JSON holds, such as settings and lists of names."""
+        """Write the file. `details` is anything that JSON holds, such as settings and lists of names."""
         header = json.dumps({"kind": self.kind, "version": self.version, "details": details}, ensure_ascii=False)
         buffer = io.BytesIO()
         encoded = np.frombuffer(header.encode(errors="surrogatepass"), np.uint8)

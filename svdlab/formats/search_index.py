@@ -1,16 +1,16 @@
-"""The saved search index. docs/search.md specifies it."""
+"""A collection of documents, its index, and the file that holds both. docs/search.md specifies the file."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import get_args
 
 import numpy as np
 
+from svdlab.choices import SearchMethod
 from svdlab.core.arrays import Array
 from svdlab.core.ranks import Spectrum
-from svdlab.core.search.index import Collection, Index
 from svdlab.core.search.postings import Postings
-from svdlab.core.search.scoring import Method
-from svdlab.core.search.space import Space
+from svdlab.core.search.space import TopicSpace
 from svdlab.core.search.strings import Strings
 from svdlab.core.search.vocabulary import STOPPED, Vocabulary
 from svdlab.core.search.weights import LOCAL, Weighted
@@ -19,6 +19,57 @@ from svdlab.formats.saved import SavedFormat
 from svdlab.formats.source import Source
 
 INDEX = SavedFormat("search index", 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Collection:
+    """Documents with their terms counted.
+
+    The matrix has a column for each of `texts`, which are whole documents or their passages.
+
+    Document i has the id `ids[i]` and the columns from `firsts[i]` up to `firsts[i + 1]`.
+    """
+
+    ids: Strings
+    firsts: Array
+    texts: Strings
+    vocabulary: Vocabulary
+    postings: Postings
+    notes: tuple[str, ...] = ()
+
+    @property
+    def is_matrix(self) -> bool:
+        return self.vocabulary.language is None
+
+    def place(self, column: int) -> tuple[str, int | None]:
+        """The document's id and, if it has several passages, this one's number."""
+        document = int(np.searchsorted(self.firsts, column, "right")) - 1
+        first, end = self.firsts[document : document + 2].tolist()
+        return self.ids[document], column - first + 1 if end - first > 1 else None
+
+    def label(self, column: int) -> str:
+        name, passage = self.place(column)
+        return f"{name}, passage {passage}" if passage else name
+
+    def by_document(self, scores: Array) -> Array:
+        """A document scores as its best passage does."""
+        return scores if len(scores) == len(self.ids) else np.maximum.reduceat(scores, self.firsts[:-1])
+
+
+@dataclass(frozen=True, eq=False)
+class Index:
+    """A collection with its topics.
+
+    `method` and `rank` are what a query gets unless it asks for others. The space may have more topics.
+    """
+
+    collection: Collection
+    weighted: Weighted
+    space: TopicSpace
+    spectrum: Spectrum
+    method: SearchMethod
+    rank: int
+    notes: tuple[str, ...] = ()
 
 
 def write_index(index: Index) -> bytes:
@@ -67,13 +118,13 @@ def read_index(source: Source, *, limits: Limits = COMMAND_LIMITS) -> Index:
         limits.check("documents", len(texts), source.name)
         coordinates, values, norms = arrays["coordinates"], arrays["values"], arrays["norms"]
         language, weighting, method, rank = (details[name] for name in ("language", "weighting", "method", "rank"))
-        _require(weighting in LOCAL and method in get_args(Method) and isinstance(language, str | None))
+        _require(weighting in LOCAL and method in get_args(SearchMethod) and isinstance(language, str | None))
         _require(isinstance(rank, int) and 1 <= rank <= len(coordinates))
         postings = Postings(arrays["row_starts"], arrays["columns"], arrays["counts"], arrays["lengths"])
         return Index(
             Collection(ids, arrays["firsts"], texts, Vocabulary(keys, arrays["key_rows"], terms, language), postings),
             Weighted(postings, weighting, arrays["term_weights"], arrays["scales"], norms),
-            Space(coordinates, norms, values[: len(coordinates)] ** 2),
+            TopicSpace(coordinates, norms, values[: len(coordinates)] ** 2),
             Spectrum(values, float(np.linalg.norm(norms)), postings.shape),
             method,
             rank,

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -27,13 +28,22 @@ class Source:
             raise InputError(f"{path} {'is not a file' if path.exists() else 'does not exist'}: check the path.")
         return cls(path.name, path)
 
+    @classmethod
+    def of(cls, file: "Source | str | os.PathLike[str]") -> "Source":
+        """Take a source as it is, and open a path."""
+        if isinstance(file, Source):
+            return file
+        if not isinstance(file, str | os.PathLike):
+            raise InputError(f"A path is needed here, not a {type(file).__name__}.")
+        return cls.from_path(Path(file))
+
     @property
     def stem(self) -> str:
         return PurePosixPath(self.name).stem
 
     @property
     def suffix(self) -> str:
-        """In lower case, with its dot."""
+        """The name's ending in lower case, with its dot."""
         return PurePosixPath(self.name).suffix.lower()
 
     @property

@@ -1,27 +1,33 @@
 """Spectral clustering of a table's rows."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
 
+from svdlab.choices import MOST_CLUSTERS
 from svdlab.core.arrays import Array, dense
 from svdlab.core.clustering import graphs, labels, modes
-from svdlab.core.clustering.modes import Modes
+from svdlab.core.clustering.modes import LaplacianEigenpairs
 from svdlab.core.pca.components import pca
 from svdlab.core.sampling import sample_rows
 from svdlab.errors import InputError, LimitError
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
-from svdlab.formats.tables import write_table
-from svdlab.formats.tables.table import distinct_names, listed, quoted
-from svdlab.jobs.observations import Observations
+from svdlab.formats.tables import Table, write_table
+from svdlab.jobs.observations import USUAL, Observations, Preparation, nothing_varies, observe
+from svdlab.jobs.steps import StepRunner, run_directly
 from svdlab.progress import Progress, silent, stage
+from svdlab.wording import counted, listed, quoted, unique_names
 
 # How far the spectrum goes, and with it the suggested counts, unless more clusters are asked for.
 USUAL_CLUSTERS = 40
-MOST_CLUSTERS = 200
+
+
+# None for the default graph; for the textbook's, its kernel's width or the typical distance between neighbours.
+Sigma = float | Literal["typical"] | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,35 +40,84 @@ class Points:
 
 @dataclass(frozen=True, eq=False)
 class Clusters:
-    """`labels` run from 1, one for each row in use."""
+    """A cluster for each row in use, from 1. `ari` compares them with the true groups, if there are any."""
 
     points: Points
     labels: Array
     silhouette: float | None
+    ari: float | None
 
     @property
     def sizes(self) -> Array:
         return np.bincount(self.labels)[1:]
 
 
-def to_points(data: Observations, *, scale: bool = True) -> Points:
+@dataclass(frozen=True, eq=False)
+class Clustering:
+    """Clusters with the graph behind them. `sigma` is the width of the textbook's kernel, if that was used."""
+
+    clusters: Clusters
+    eigenpairs: LaplacianEigenpairs
+    sigma: float | None
+    notes: tuple[str, ...]
+
+
+def cluster_table(
+    table: Table,
+    preparation: Preparation = USUAL,
+    count: int | None = None,
+    sigma: Sigma = None,
+    *,
+    progress: Progress = silent,
+    run: StepRunner = run_directly,
+) -> Clustering:
+    """Prepare a table, and cluster its rows."""
+    data = run("Preparing the table", observe, table, preparation, progress=progress)
+    return cluster_observations(data, count, sigma, progress=progress, run=run)
+
+
+def cluster_observations(
+    data: Observations,
+    count: int | None = None,
+    sigma: Sigma = None,
+    *,
+    progress: Progress = silent,
+    run: StepRunner = run_directly,
+) -> Clustering:
+    """Find `count` clusters, or as many as the spectrum suggests."""
+    if count is not None and not 1 <= count <= MOST_CLUSTERS:
+        raise InputError(f"The number of clusters must be from 1 to {MOST_CLUSTERS}, not {count}.")
+    if not np.ptp(data.values, axis=0).any():
+        raise nothing_varies(data.table.name)
+    points = run("Centring the rows", to_points, data)
+    width = run("Measuring distances", typical_sigma, points) if sigma == "typical" else sigma
+    computed = USUAL_CLUSTERS if (count or 0) <= USUAL_CLUSTERS else MOST_CLUSTERS
+    eigenpairs = run("Building the graph", find_eigenpairs, points, width, computed, progress=progress)
+    clusters = run("Clustering", cluster, points, eigenpairs, count or suggested_count(eigenpairs))
+    found = len(clusters.sizes)
+    fewer = [f"The table has room for only {counted(found, 'cluster')}."] if found < (count or 0) else []
+    return Clustering(clusters, eigenpairs, width, (*data.table.notes, *data.notes, *fewer))
+
+
+def to_points(data: Observations) -> Points:
     centred = data.values - data.values.mean(axis=0)
-    return Points(data, centred / centred.std(axis=0, ddof=1) if scale else centred)
+    deviations = centred.std(axis=0, ddof=1) if data.preparation.scale else 1
+    return Points(data, centred / np.where(deviations, deviations, 1))
 
 
 def typical_sigma(points: Points) -> float:
     return float(f"{graphs.typical_spacing(points.values[sample_rows(len(points.values), 5000)]):.2g}")
 
 
-def find_modes(
+def find_eigenpairs(
     points: Points,
     sigma: float | None = None,
     clusters: int = USUAL_CLUSTERS,
     *,
     limits: Limits = COMMAND_LIMITS,
     progress: Progress = silent,
-) -> Modes:
-    """Enough for so many clusters: of the textbook's graph if `sigma` is given, and otherwise of the default one."""
+) -> LaplacianEigenpairs:
+    """Find eigenpairs for so many clusters: of the textbook's graph if `sigma` is given, else of the default one."""
     if sigma is None:
         graph = graphs.default_graph(points.values, progress=stage(progress, 0, 0.8))
     elif not sigma > 0:
@@ -77,11 +132,15 @@ def find_modes(
     return modes.lowest_modes(graph, max(clusters, USUAL_CLUSTERS) + 1, progress=stage(progress, 0.8, 1))
 
 
-def most_clusters(found: Modes) -> int:
+def most_clusters(found: LaplacianEigenpairs) -> int:
     return min(len(found.graph.nodes), MOST_CLUSTERS)
 
 
-def cluster(points: Points, found: Modes, clusters: int) -> Clusters:
+def suggested_count(found: LaplacianEigenpairs) -> int:
+    return next(iter(found.suggested_counts), 2)
+
+
+def cluster(points: Points, found: LaplacianEigenpairs, clusters: int) -> Clusters:
     return _scored(points, labels.spectral_labels(found, min(clusters, most_clusters(found))))
 
 
@@ -89,15 +148,12 @@ def cluster_by_kmeans(points: Points, clusters: int) -> Clusters:
     return _scored(points, labels.kmeans_labels(points.values, clusters))
 
 
-def agreement(clusters: Clusters, column: str) -> float:
-    """The adjusted Rand index against a column of true groups, over the rows that have one."""
-    table = clusters.points.data.table
-    if column not in table.frame.columns:
-        raise InputError(
-            f"{table.name} has no column {quoted(column)}: choose from {listed(list(table.frame.columns))}."
-        )
-    truth = pd.factorize(clusters.points.data.column(column))[0]
-    return float(adjusted_rand_score(truth[truth >= 0], clusters.labels[truth >= 0]))
+def _adjusted_rand_index(data: Observations, column: str, found: Array) -> float:
+    """Compare with a column of true groups, over the rows that have one."""
+    if column not in (columns := list(data.table.frame.columns)):
+        raise InputError(f"{data.table.name} has no column {quoted(column)}: choose from {listed(columns)}.")
+    truth = pd.factorize(data.column(column))[0]
+    return float(adjusted_rand_score(truth[truth >= 0], found[truth >= 0]))
 
 
 def coordinates(points: Points) -> tuple[Array, list[str]]:
@@ -109,10 +165,10 @@ def coordinates(points: Points) -> tuple[Array, list[str]]:
     return model.scores(points.values), [f"PC{at + 1} ({share:.1%})" for at, share in enumerate(model.explained)]
 
 
-def sorted_affinity(found: Modes, clusters: Clusters, side: int = 200) -> Array:
+def sorted_affinity(found: LaplacianEigenpairs, clusters: Clusters, side: int = 200) -> Array:
     """The affinity with its nodes in order of cluster, summed in blocks down to `side` × `side` at most."""
     graph = found.graph
-    of_nodes = np.rint(graph.ties.T @ clusters.labels / np.maximum(graph.ties.sum(axis=0), 1e-12))
+    of_nodes = np.rint(graph.membership.T @ clusters.labels / np.maximum(graph.membership.sum(axis=0), 1e-12))
     # Shuffled within a cluster, which then shows as a block and not as a thin line.
     order = np.argsort(of_nodes + np.random.default_rng(0).random(len(of_nodes)))
     blocks = sparse.csr_array(
@@ -126,9 +182,11 @@ def clusters_file(clusters: Clusters, suffix: str) -> bytes:
     data = clusters.points.data
     frame = data.table.frame
     numbers = data.in_all_rows(pd.DataFrame({"cluster": pd.array(clusters.labels, "Int64")}))
-    own = frame.set_axis(distinct_names(["cluster", *frame.columns])[1:], axis=1)
+    own = frame.set_axis(unique_names(["cluster", *frame.columns])[1:], axis=1)
     return write_table(pd.concat([own, numbers], axis=1), suffix, index=bool(data.table.how.row_names))
 
 
 def _scored(points: Points, found: Array) -> Clusters:
-    return Clusters(points, found, labels.silhouette(points.values, found))
+    label = points.data.preparation.label
+    ari = _adjusted_rand_index(points.data, label, found) if label else None
+    return Clusters(points, found, labels.silhouette(points.values, found), ari)

@@ -1,27 +1,31 @@
 """Rank-k compression of a whole picture."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 
-from svdlab.core import fidelity, layers
-from svdlab.core.layers import Colour, Layers, PictureSpectrum
-from svdlab.core.ranks import RankRule, break_even_rank, reach, stored_numbers
+from svdlab.choices import Colour
+from svdlab.core import compress as core
+from svdlab.core import fidelity
+from svdlab.core.compress import Layers, PictureSpectrum
+from svdlab.core.ranks import RankRule, break_even_rank, extend_to_rank, stored_numbers
 from svdlab.formats import svdz
 from svdlab.formats.images import Picture, encode_image
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.svdz import factors
+from svdlab.jobs.notes import lowered_rank
 from svdlab.jobs.pictures import Preview, preview
+from svdlab.jobs.steps import StepRunner, first_rank, run_directly
 from svdlab.progress import Progress, silent
 
 # Up to this side the whole decomposition takes a fraction of a second.
 SMALL_SIDE = 800
 
 # Where most photos start to look right. Energy misleads: 95% of it is often rank 3.
-PLEASING_PSNR = 30.0
+DEFAULT_PSNR = 30.0
 
 
 @dataclass(frozen=True, eq=False)
-class Decomposition:
+class PictureDecomposition:
     """A picture's layers up to a ceiling. `original` is grey if they are."""
 
     original: Picture
@@ -42,8 +46,8 @@ class Decomposition:
 
     @property
     def default_rank(self) -> int:
-        """Pleasing, if that saves numbers and leaves the slider some room below the ceiling."""
-        pleasing = self.rule_for_psnr(PLEASING_PSNR).rank(self.spectrum) or self.layers.rank
+        """The rank that gives `DEFAULT_PSNR`, if that saves numbers and lies well below the ceiling."""
+        pleasing = self.rule_for_psnr(DEFAULT_PSNR).rank(self.spectrum) or self.layers.rank
         return max(min(pleasing, break_even_rank(self.spectrum.shape) // 2, self.layers.rank * 3 // 5), 1)
 
 
@@ -51,6 +55,7 @@ class Decomposition:
 class Approximation:
     """The picture at one rank and at full resolution, with its real error and its real file."""
 
+    decomposition: PictureDecomposition
     picture: Picture
     rank: int
     energy: float
@@ -74,48 +79,55 @@ def compress(
     *,
     limits: Limits = COMMAND_LIMITS,
     progress: Progress = silent,
+    run: StepRunner = run_directly,
 ) -> Approximation:
-    """The picture at the rank that the rule chooses."""
-    up_to = partial(decompose, picture, colour, limits=limits, progress=progress)
-    first = int(rule.value) if rule.kind == "fixed" else first_ceiling(picture, colour)
-    result = approximate(*reach(rule, up_to, up_to(first)))
-    return replace(result, notes=(*picture.notes, *rule.notes(result.rank)))
+    """Approximate a picture at the rank that the rule chooses."""
+
+    def up_to(ceiling: int) -> PictureDecomposition:
+        return run("Decomposing the picture", decompose, picture, colour, ceiling, limits=limits, progress=progress)
+
+    first = up_to(first_rank(rule, first_ceiling(picture, colour), run))
+    result = run("Building the picture", approximate, *extend_to_rank(rule, up_to, first))
+    return replace(result, notes=(*picture.notes, *lowered_rank(rule, result.rank)))
 
 
 def first_ceiling(picture: Picture, colour: Colour) -> int:
-    """High enough for a picture that looks right, low enough for a quick first view."""
-    side = min(layers.matrix_shape(picture.pixels, colour))
+    """Choose a rank that is high enough for a picture that looks right, and low enough for a quick first view."""
+    side = min(core.matrix_shape(picture.pixels, colour))
     return side if side <= SMALL_SIDE else 200
 
 
 def decompose(
     picture: Picture, colour: Colour, ceiling: int, *, limits: Limits = COMMAND_LIMITS, progress: Progress = silent
-) -> Decomposition:
-    shape = layers.matrix_shape(picture.pixels, colour)
+) -> PictureDecomposition:
+    shape = core.matrix_shape(picture.pixels, colour)
     limits.check("cells", min(ceiling, *shape) * max(shape), f"This picture's decomposition up to rank {ceiling}")
-    original = replace(picture, pixels=layers.grey(picture.pixels)) if colour == "grey" else picture
-    return Decomposition(original, colour, *layers.split_layers(original.pixels, colour, ceiling, progress=progress))
+    original = replace(picture, pixels=core.grey(picture.pixels)) if colour == "grey" else picture
+    return PictureDecomposition(
+        original, colour, *core.split_layers(original.pixels, colour, ceiling, progress=progress)
+    )
 
 
-def approximate(decomposition: Decomposition, rank: int) -> Approximation:
+def approximate(decomposition: PictureDecomposition, rank: int) -> Approximation:
     kept, spectrum, original = decomposition.layers.truncated(rank), decomposition.spectrum, decomposition.original
     picture = Picture(kept.pixels(), original.alpha)
     mse = fidelity.mse(original.pixels, picture.pixels)
     return Approximation(
+        decomposition,
         picture,
         rank,
         float(spectrum.energy[rank - 1]),
         mse,
         len(kept.factors) * stored_numbers(spectrum.shape, rank),
-        svdz.pack(svdz.Method.RANK_K, picture, factors.encode(kept, mse)),
+        svdz.pack(svdz.CodingMethod.RANK_K, picture, factors.encode(kept, mse)),
     )
 
 
-def small_png(decomposition: Decomposition, rank: int | None = None) -> Preview:
+def small_png(decomposition: PictureDecomposition, rank: int | None = None) -> Preview:
     """The preview at a rank, or of the original."""
     small = decomposition.small_original
     return Preview.of(replace(small, pixels=decomposition.small_layers.truncated(rank).pixels()) if rank else small)
 
 
-def whole_spectrum(decomposition: Decomposition, *, progress: Progress = silent) -> PictureSpectrum:
-    return layers.whole_spectrum(decomposition.original.pixels, decomposition.colour, progress=progress)
+def whole_spectrum(decomposition: PictureDecomposition, *, progress: Progress = silent) -> PictureSpectrum:
+    return core.whole_spectrum(decomposition.original.pixels, decomposition.colour, progress=progress)

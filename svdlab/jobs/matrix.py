@@ -1,17 +1,19 @@
 """Decompose a matrix, measure it, and set its SVD against pivoted QR."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
 from svdlab.core.arrays import Array, dense, is_sparse
 from svdlab.core.engine import Svd, svd
-from svdlab.core.ranks import RankRule, Spectrum, reach
+from svdlab.core.ranks import RankRule, Spectrum, extend_to_rank
 from svdlab.errors import LimitError
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.tables import NamedMatrix, Table
 from svdlab.formats.tables.factors import write_factors, write_matrix
+from svdlab.jobs.notes import lowered_rank, tied_values
+from svdlab.jobs.steps import StepRunner, first_rank, run_directly
 from svdlab.progress import Progress, silent
 
 # m · n · min(m, n) at which a whole decomposition takes a second or two.
@@ -21,7 +23,7 @@ COMPARED_RANKS = 30
 
 
 @dataclass(frozen=True, eq=False)
-class Decomposition:
+class MatrixDecomposition:
     matrix: NamedMatrix
     factors: Svd
     spectrum: Spectrum
@@ -56,6 +58,38 @@ class Comparison:
     errors: dict[str, dict[str, Array]]
 
 
+@dataclass(frozen=True, eq=False)
+class MatrixResult:
+    """A table's decomposition, and the rank that was chosen."""
+
+    table: Table
+    decomposition: MatrixDecomposition
+    rank: int
+    notes: tuple[str, ...]
+
+
+def analyse(
+    table: Table,
+    rule: RankRule | None = None,
+    *,
+    limits: Limits = COMMAND_LIMITS,
+    progress: Progress = silent,
+    run: StepRunner = run_directly,
+) -> MatrixResult:
+    """Decompose a table's numbers as far as it takes to settle the rule; without a rule, completely."""
+    matrix = run("Checking the numbers", open_matrix, table)
+    shape = matrix.values.shape
+    rule = rule or RankRule("fixed", min(shape))
+
+    def up_to(ceiling: int) -> MatrixDecomposition:
+        return run("Decomposing the matrix", decompose, matrix, ceiling, limits=limits, progress=progress)
+
+    first = up_to(min(first_rank(rule, first_ceiling(matrix), run), *shape))
+    found, rank = extend_to_rank(rule, up_to, first, highest_rank(shape, limits))
+    notes = *table.notes, *matrix.notes, *lowered_rank(rule, rank), *tied_values(found.spectrum, rank)
+    return MatrixResult(table, found, rank, notes)
+
+
 def open_matrix(table: Table) -> NamedMatrix:
     return table.matrix()
 
@@ -73,7 +107,7 @@ def first_ceiling(matrix: NamedMatrix) -> int:
 
 def decompose(
     matrix: NamedMatrix, ceiling: int, *, limits: Limits = COMMAND_LIMITS, progress: Progress = silent
-) -> Decomposition:
+) -> MatrixDecomposition:
     """The `ceiling` largest singular values with their vectors, and the next, which shows whether the last is tied."""
     m, n = matrix.values.shape
     if ceiling > (most := highest_rank((m, n), limits)):
@@ -82,7 +116,7 @@ def decompose(
             f"ask for a rank of {most:,} or less, or raise SVDLAB_MAX_CELLS."
         )
     factors = svd(matrix.values, ceiling + 1, progress=progress)
-    return Decomposition(matrix, factors, Spectrum.of(matrix.values, factors.s))
+    return MatrixDecomposition(matrix, factors, Spectrum.of(matrix.values, factors.s))
 
 
 def highest_rank(shape: tuple[int, int], limits: Limits) -> int:
@@ -90,17 +124,8 @@ def highest_rank(shape: tuple[int, int], limits: Limits) -> int:
     return min(max(limits.cells // sum(shape), 1), *shape)
 
 
-def decompose_by(
-    matrix: NamedMatrix, rule: RankRule, *, limits: Limits = COMMAND_LIMITS, progress: Progress = silent
-) -> tuple[Decomposition, int]:
-    """As many values as it takes to settle the rule, and the rank that it chooses."""
-    up_to, shape = partial(decompose, matrix, limits=limits, progress=progress), matrix.values.shape
-    first = min(int(rule.value), *shape) if rule.kind == "fixed" else first_ceiling(matrix)
-    return reach(rule, up_to, up_to(first), highest_rank(shape, limits))
-
-
-def compare_with_qr(decomposition: Decomposition, *, progress: Progress = silent) -> Comparison:
-    """At every rank of a small matrix, and at ranks spread over the range of a larger one. Needs all values."""
+def compare_with_qr(decomposition: MatrixDecomposition, *, progress: Progress = silent) -> Comparison:
+    """Measure both methods' errors at every rank of a small matrix, or at ranks spread over a larger one's."""
     from svdlab.core.qr import pivoted_qr
 
     spectrum = decomposition.spectrum
@@ -120,12 +145,12 @@ def compare_with_qr(decomposition: Decomposition, *, progress: Progress = silent
     )
 
 
-def factors_file(decomposition: Decomposition, rank: int, suffix: str) -> bytes:
+def factors_file(decomposition: MatrixDecomposition, rank: int, suffix: str) -> bytes:
     return write_factors(decomposition.factors.truncated(rank), decomposition.matrix, suffix)
 
 
 def approximation_file(
-    decomposition: Decomposition, rank: int, suffix: str, *, limits: Limits = COMMAND_LIMITS
+    decomposition: MatrixDecomposition, rank: int, suffix: str, *, limits: Limits = COMMAND_LIMITS
 ) -> bytes:
     m, n = decomposition.spectrum.shape
     limits.check("cells", m * n, "The approximation")

@@ -13,17 +13,30 @@ from svdlab.core.pca.summary import Summary
 from svdlab.errors import InputError
 from svdlab.formats.tables import Table
 from svdlab.formats.tables.columns import as_text
-from svdlab.formats.tables.table import listed, quoted
 from svdlab.progress import Progress, silent
+from svdlab.wording import left_out, quoted
 
 ID_NAME = re.compile(r"(?i:(.*[\W_])?id|编号)|.*[a-z]I[dD]")
 COUNTER_NAME = re.compile(r"(?i)index|no\.?|nr\.?|row|#|unnamed: 0|序号")
 LABEL_NAME = re.compile(r"(?i)label|class|target|cluster|group|species")
 
 
+@dataclass(frozen=True)
+class Preparation:
+    """How a table becomes observations. Without `columns`, all measurements are used; `label` never is."""
+
+    columns: tuple[str, ...] | None = None
+    scale: bool = True
+    impute: bool = False
+    label: str | None = None
+
+
+USUAL = Preparation()
+
+
 @dataclass(frozen=True, eq=False)
 class Observations:
-    """`values` holds these `rows` (positions) and `columns` of the table, all finite. `labels` describe the rows."""
+    """The finite `values` of these `rows` (positions) and `columns` of a table. `labels` describe the rows."""
 
     table: Table
     columns: tuple[str, ...]
@@ -31,9 +44,10 @@ class Observations:
     values: Array
     notes: tuple[str, ...]
     labels: tuple[str, ...]
+    preparation: Preparation = USUAL
 
     def names(self, chosen: Array) -> list[str]:
-        """Of some of the rows in use: their own names, or their numbers."""
+        """Name some of the rows in use, by their own names or else their numbers."""
         if self.table.how.row_names:
             return [str(name) for name in self.table.frame.index[self.rows[chosen]]]
         if ids := next(filter(ID_NAME.fullmatch, self.labels), None):
@@ -50,7 +64,7 @@ class Observations:
         return results.set_axis(self.rows).reindex(range(len(frame))).set_axis(frame.index)
 
 
-def not_measured(frame: pd.DataFrame) -> dict[str, str]:
+def non_measurements(frame: pd.DataFrame) -> dict[str, str]:
     """The columns of whole numbers that count, identify or classify the rows, each with that reason."""
     found = {}
     for name, kind in frame.dtypes.items():
@@ -68,26 +82,24 @@ def not_measured(frame: pd.DataFrame) -> dict[str, str]:
 def label_column(table: Table) -> str | None:
     """A column whose name says that it holds the true groups."""
     named = filter(LABEL_NAME.fullmatch, table.frame.columns)
-    return next((name for name in named if name in table.text_columns or not_measured(table.frame[[name]])), None)
+    return next((name for name in named if name in table.text_columns or non_measurements(table.frame[[name]])), None)
+
+
+def colour_column(table: Table) -> str | None:
+    return label_column(table) or next(iter(table.text_columns), None)
 
 
 def usual_columns(table: Table) -> tuple[str, ...]:
     """The columns that hold measurements."""
-    others = not_measured(table.frame)
+    others = non_measurements(table.frame)
     return tuple(column for column in table.numeric_columns if column not in others)
 
 
-def observe(
-    table: Table,
-    columns: Sequence[str] | None = None,
-    *,
-    impute: bool = False,
-    label: str | None = None,
-    progress: Progress = silent,
-) -> Observations:
-    """These columns or the usual ones, but never `label` or a constant one. Rows with gaps are dropped or filled."""
-    others = not_measured(table.frame)
-    notes = [] if columns else notes_on(others) + left_out(_nearly_numbers(table), "text")
+def observe(table: Table, preparation: Preparation = USUAL, *, progress: Progress = silent) -> Observations:
+    """Take the chosen columns but for constant ones, and drop or fill the rows with missing values."""
+    columns: Sequence[str] | None = preparation.columns
+    impute, label, others = preparation.impute, preparation.label, non_measurements(table.frame)
+    notes = [] if columns else [*notes_on(others), *left_out(_nearly_numbers(table), "text")]
     columns = list(dict.fromkeys(columns or (name for name in table.numeric_columns if name not in others)))
     if label in columns:
         columns.remove(label)
@@ -104,21 +116,17 @@ def observe(
             notes.append(f"{dropped(len(values), len(rows))} Most gaps are in {worst}.")
         values, columns = _varying(table, values[rows], columns, notes)
     if impute and (filled := int(np.isnan(values).sum())):
-        from svdlab.core.pca.imputation import imputed
+        from svdlab.core.pca.imputation import impute_missing
 
-        values, rank = imputed(values, progress=progress)
+        values, rank = impute_missing(values, progress=progress)
         notes.append(f"Missing cells filled by iterative SVD of rank {rank}: {filled:,}.")
     labels = table.frame.columns.intersection([*table.text_columns, *others]).difference(columns, sort=False)
-    return Observations(table, tuple(columns), rows, values, tuple(notes), tuple(labels))
+    return Observations(table, tuple(columns), rows, values, tuple(notes), tuple(labels), preparation)
 
 
 def notes_on(others: dict[str, str]) -> list[str]:
     reasons = {reason: [name for name in others if others[name] == reason] for reason in others.values()}
     return [note for reason, names in reasons.items() for note in left_out(names, reason)]
-
-
-def left_out(columns: Sequence[str], reason: str) -> list[str]:
-    return [f"Left out, as {reason}: {listed(columns)}."] if columns else []
 
 
 def dropped(rows: int, kept: int) -> str:

@@ -8,13 +8,16 @@ import pandas as pd
 
 from svdlab.core.arrays import Array
 from svdlab.core.pca import components, diagnostics
-from svdlab.core.pca.components import Pca
+from svdlab.core.pca.components import PcaModel
 from svdlab.core.pca.diagnostics import Distances
+from svdlab.core.ranks import RankRule
 from svdlab.errors import InputError
 from svdlab.formats.tables import Table, write_table
-from svdlab.formats.tables.table import listed
-from svdlab.jobs.observations import Observations, dropped, not_measured
+from svdlab.jobs.notes import lowered_rank
+from svdlab.jobs.observations import USUAL, Observations, Preparation, dropped, non_measurements, observe
+from svdlab.jobs.steps import StepRunner, run_directly
 from svdlab.progress import Progress, silent
+from svdlab.wording import listed
 
 # The page computes all the components of a table up to this many, and the first ones of a larger table.
 ALL_UP_TO, FIRST = 300, 50
@@ -22,12 +25,20 @@ ALL_UP_TO, FIRST = 300, 50
 
 @dataclass(frozen=True, eq=False)
 class Analysis:
+    """The PCA of some observations. `rank` is the number of components that was asked for, if any."""
+
     data: Observations
-    model: Pca
+    model: PcaModel
+    rank: int | None = None
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        fewer = lowered_rank(RankRule("fixed", self.rank or 1), len(self.model.eigenvalues))
+        return *self.data.table.notes, *self.data.notes, *fewer
 
 
 @dataclass(frozen=True, eq=False)
-class Placed:
+class RowDiagnostics:
     """Rows among the first components, and the limits beyond which they are outliers."""
 
     data: Observations
@@ -36,28 +47,48 @@ class Placed:
     q_limit: float
 
     @property
-    def outlying(self) -> Array:
+    def outlyingness(self) -> Array:
         """The larger of each row's T² and Q, as a multiple of its limit."""
         return np.asarray(np.maximum(self.distances.t2 / self.t2_limit, self.distances.q / self.q_limit))
 
 
 def analyse(
-    data: Observations, rank: int | None = None, *, scale: bool = True, progress: Progress = silent
+    table: Table,
+    preparation: Preparation = USUAL,
+    rank: int | None = None,
+    *,
+    progress: Progress = silent,
+    run: StepRunner = run_directly,
 ) -> Analysis:
-    return Analysis(data, components.pca(data.values, rank, scale=scale, progress=progress))
+    """Prepare a table, and find its first `rank` components or all of them."""
+    data = run("Preparing the table", observe, table, preparation, progress=progress)
+    return run("Finding the components", fit, data, rank, progress=progress)
 
 
-def page_rank(data: Observations) -> int | None:
-    return None if min(data.values.shape) <= ALL_UP_TO else FIRST
+def fit(data: Observations, rank: int | None = None, *, progress: Progress = silent) -> Analysis:
+    return Analysis(data, components.pca(data.values, rank, scale=data.preparation.scale, progress=progress), rank)
 
 
-def chance(analysis: Analysis, *, progress: Progress = silent) -> Array:
-    return diagnostics.chance_eigenvalues(analysis.model, progress=progress)
+def components_to_compute(table: Table) -> int | None:
+    """Choose how many components a page computes unasked: all, or the first ones of a large table."""
+    return None if min(table.shape) <= ALL_UP_TO else FIRST
 
 
-def place(analysis: Analysis, rank: int) -> Placed:
+def random_eigenvalues(analysis: Analysis, *, progress: Progress = silent) -> Array:
+    return diagnostics.parallel_analysis(analysis.model, progress=progress)
+
+
+def usual_components(analysis: Analysis, *, run: StepRunner = run_directly) -> int:
+    """Choose as many components as parallel analysis suggests, and at least the two that a map needs."""
+    suggested = diagnostics.suggested_components(
+        analysis.model, run("Running parallel analysis", random_eigenvalues, analysis)
+    )
+    return min(max(suggested, 2), len(analysis.model.eigenvalues))
+
+
+def diagnose(analysis: Analysis, rank: int) -> RowDiagnostics:
     distances = diagnostics.distances(analysis.model, analysis.data.values, rank)
-    return Placed(analysis.data, distances, *diagnostics.outlier_limits(distances))
+    return RowDiagnostics(analysis.data, distances, *diagnostics.outlier_limits(distances))
 
 
 def new_rows(analysis: Analysis, table: Table) -> Observations:
@@ -70,19 +101,21 @@ def new_rows(analysis: Analysis, table: Table) -> Observations:
     if not len(rows):
         raise InputError(f"Every row of {table.name} has a gap: fill them in.")
     notes = (f"{table.name}: {dropped(len(values), len(rows))}",) if len(rows) < len(values) else ()
-    return Observations(table, columns, rows, values[rows], notes, (*table.text_columns, *not_measured(table.frame)))
+    return Observations(
+        table, columns, rows, values[rows], notes, (*table.text_columns, *non_measurements(table.frame))
+    )
 
 
 def component_names(count: int) -> list[str]:
     return [f"PC{number}" for number in range(1, count + 1)]
 
 
-def eigenvalue_table(model: Pca) -> pd.DataFrame:
+def eigenvalue_table(model: PcaModel) -> pd.DataFrame:
     columns = {"eigenvalue": model.eigenvalues, "share": model.explained, "cumulative": np.cumsum(model.explained)}
     return pd.DataFrame(columns, pd.Index(component_names(len(model.explained)), name="component"))
 
 
-def column_tables(model: Pca, columns: Sequence[str], rank: int) -> dict[str, pd.DataFrame]:
+def column_tables(model: PcaModel, columns: Sequence[str], rank: int) -> dict[str, pd.DataFrame]:
     """What the components say of the columns, by title."""
     measures = {
         "Loadings": model.loadings,
@@ -94,9 +127,9 @@ def column_tables(model: Pca, columns: Sequence[str], rank: int) -> dict[str, pd
     return {title: pd.DataFrame(values[:, :rank], index, names) for title, values in measures.items()}
 
 
-def row_measures(placed: Placed, first: int) -> dict[str, Array]:
+def row_measures(rows: RowDiagnostics, first: int) -> dict[str, Array]:
     """What the components say of the first rows, by title."""
-    found = placed.distances
+    found = rows.distances
     return {
         "Scores": found.scores[:first],
         "Contributions, %": 100 * found.contributions[:first],
@@ -104,30 +137,31 @@ def row_measures(placed: Placed, first: int) -> dict[str, Array]:
     }
 
 
-def scores_file(model: Pca, data: Observations, rank: int, suffix: str) -> bytes:
+def scores_file(model: PcaModel, data: Observations, rank: int, suffix: str) -> bytes:
     return _by_row(data, pd.DataFrame(model.scores(data.values, rank), columns=component_names(rank)), suffix)
 
 
-def reconstruction_file(model: Pca, data: Observations, rank: int, suffix: str) -> bytes:
+def reconstruction_file(model: PcaModel, data: Observations, rank: int, suffix: str) -> bytes:
     rebuilt = model.reconstruction(model.scores(data.values, rank))
     return _by_row(data, pd.DataFrame(rebuilt, columns=data.columns), suffix)
 
 
-def outliers_file(placed: Placed, suffix: str) -> bytes:
+def outliers_file(analysis: Analysis, rank: int, suffix: str) -> bytes:
+    rows = diagnose(analysis, rank)
     columns = {
-        "T²": placed.distances.t2,
-        "Q": placed.distances.q,
-        "outlier": np.where(placed.outlying > 1, "yes", "no"),
+        "T²": rows.distances.t2,
+        "Q": rows.distances.q,
+        "outlier": np.where(rows.outlyingness > 1, "yes", "no"),
     }
-    return _by_row(placed.data, pd.DataFrame(columns), suffix)
+    return _by_row(rows.data, pd.DataFrame(columns), suffix)
 
 
-def loadings_file(model: Pca, columns: Sequence[str], rank: int, suffix: str) -> bytes:
+def loadings_file(model: PcaModel, columns: Sequence[str], rank: int, suffix: str) -> bytes:
     return write_table(column_tables(model, columns, rank)["Loadings"], suffix, index=True)
 
 
 def _by_row(data: Observations, results: pd.DataFrame, suffix: str) -> bytes:
-    """Beside the table's row names, text columns and ids."""
+    """Write results beside the table's row names, text columns and ids."""
     table = data.table
     labels = table.frame[[column for column in data.labels if column not in results.columns]]
     return write_table(pd.concat([labels, data.in_all_rows(results)], axis=1), suffix, index=bool(table.how.row_names))

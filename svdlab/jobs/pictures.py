@@ -4,10 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from svdlab.core import fidelity, layers
+from svdlab.core import fidelity
 from svdlab.core.arrays import Array
+from svdlab.core.compress import grey
 from svdlab.formats import svdz
-from svdlab.formats.images import Picture, encode_image, preview_png, read_image, shrunk
+from svdlab.formats.images import Picture, preview_png, read_image, shrunk
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.source import Source
 from svdlab.progress import Progress, silent
@@ -21,7 +22,7 @@ def open_picture(source: Source, *, limits: Limits = COMMAND_LIMITS, progress: P
 
 
 def in_grey(picture: Picture) -> Picture:
-    return replace(picture, pixels=layers.grey(picture.pixels))
+    return replace(picture, pixels=grey(picture.pixels))
 
 
 def preview(picture: Picture) -> Picture:
@@ -60,8 +61,3 @@ def error_map(original: Picture, result: Picture) -> ErrorMap:
     small = shrunk(errors, PREVIEW_SIDE)
     white = max(int(np.percentile(small, 99.5)), 1)
     return ErrorMap((small * (255 / white)).clip(0, 255).astype(np.uint8), white)
-
-
-def check_writable(suffix: str) -> None:
-    """Refuse an ending before the work rather than after it."""
-    encode_image(Picture(np.zeros((1, 1, 1), np.uint8)), suffix)

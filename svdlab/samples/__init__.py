@@ -9,7 +9,7 @@ from svdlab.formats.source import Source
 
 @dataclass(frozen=True)
 class Sample:
-    """`about` says where the data comes from, or that it is generated."""
+    """A sample file. `about` says where the data comes from, or that it is generated."""
 
     title: str
     about: str

@@ -7,8 +7,8 @@ from functools import partial
 
 import numpy as np
 
-from svdlab.core.arrays import Array
-from svdlab.core.background.frames import Grid, eight_bit
+from svdlab.core.arrays import Array, eight_bit
+from svdlab.core.yuv import Grid
 from svdlab.formats.images import Picture, encode_image, read_image
 from svdlab.formats.video.frames import Converter
 from svdlab.formats.video.writing import mp4_writer

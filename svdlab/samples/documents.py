@@ -5,6 +5,7 @@ import inspect
 import json
 
 from svdlab.samples import Sample
+from svdlab.samples.textbook import TERMS_5X4, TERMS_18X9
 
 MODULES = """
 argparse ast asyncio base64 bisect calendar cmath codecs collections configparser contextlib copy csv dataclasses
@@ -41,3 +42,7 @@ DOCSTRINGS = Sample(
     "python_docstrings.jsonl",
     _docstrings,
 )
+
+
+# Each sample, and the query that it opens on.
+FIRST_QUERIES = {DOCSTRINGS: "average", TERMS_18X9: "发热 高烧", TERMS_5X4: "1 3"}

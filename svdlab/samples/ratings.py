@@ -8,14 +8,14 @@ import pandas as pd
 from svdlab.samples import Sample, textbook
 
 GENRES = ("Action", "Comedy", "Documentary", "Drama", "Horror", "Musical", "Romance", "Western")
-USERS, FILMS_A_GENRE = 500, 30
+USERS, FILMS_PER_GENRE = 500, 30
 
 
 def _films() -> bytes:
     """Each user has a taste for each genre, which decides both what they watch and how they rate it."""
     rng = np.random.default_rng(0)
-    genre = np.repeat(np.arange(len(GENRES)), FILMS_A_GENRE)
-    titles = np.array([f"{name} {number}" for name in GENRES for number in range(1, FILMS_A_GENRE + 1)])
+    genre = np.repeat(np.arange(len(GENRES)), FILMS_PER_GENRE)
+    titles = np.array([f"{name} {number}" for name in GENRES for number in range(1, FILMS_PER_GENRE + 1)])
     taste = rng.standard_normal((USERS, len(GENRES)))[:, genre]
     quality, fame = rng.standard_normal((2, len(titles)))
     appeal = 1.5 * taste + 0.7 * fame + 0.3 * quality + rng.gumbel(size=taste.shape)

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+import streamlit as st
+
 
 @dataclass(frozen=True)
-class Entry:
-    """`name` is the script in pages/, and the URL. `command` does the same job with higher limits."""
+class PageInfo:
+    """A page. `name` is its script in pages/ and its URL, and `command` does the same job with higher limits."""
 
     name: str
     title: str
@@ -19,39 +21,39 @@ class Entry:
         return Path(__file__).with_name("cards") / f"{self.name}.png"
 
 
-HOME = Entry("home", "Home", "home", "See what the singular value decomposition does to your own data.")
+HOME = PageInfo("home", "Home", "home", "See what the singular value decomposition does to your own data.")
 JOBS = (
-    Entry(
+    PageInfo(
         "compress",
         "Upload & Compress",
         "image",
         "Keep a picture's strongest layers, make it smaller than JPEG, or take its noise out.",
         "svdlab compress",
     ),
-    Entry(
+    PageInfo(
         "recommender",
         "Recommender",
         "recommend",
         "Predict ratings and list what each user will like, with the reasons.",
         "svdlab recommend",
     ),
-    Entry(
+    PageInfo(
         "search",
         "LSI Search",
         "search",
         "Find documents by meaning as well as by word, in English and Chinese.",
         "svdlab search",
     ),
-    Entry("pca", "PCA", "scatter_plot", "Find the few directions in which a table varies most.", "svdlab pca"),
-    Entry(
+    PageInfo("pca", "PCA", "scatter_plot", "Find the few directions in which a table varies most.", "svdlab pca"),
+    PageInfo(
         "background",
         "Background",
         "movie",
         "Separate what moves from what stays, in a video from a fixed camera.",
         "svdlab background",
     ),
-    Entry("clustering", "Clustering", "bubble_chart", "Find groups of any shape in a table.", "svdlab cluster"),
-    Entry(
+    PageInfo("clustering", "Clustering", "bubble_chart", "Find groups of any shape in a table.", "svdlab cluster"),
+    PageInfo(
         "matrix",
         "Matrix",
         "grid_on",
@@ -59,3 +61,8 @@ JOBS = (
         "svdlab decompose",
     ),
 )
+
+
+def current_page() -> PageInfo:
+    entry: PageInfo = st.session_state["page"]
+    return entry

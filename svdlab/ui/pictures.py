@@ -45,13 +45,6 @@ def picture(pixels: Array, caption: str | None = None, *, actual_size: bool = Fa
     st.image(preview_png(pixels), caption, "content" if actual_size else "stretch", output_format="PNG")
 
 
-def picture_row(pictures: Mapping[str, Array]) -> None:
-    """Side by side, by caption."""
-    for column, (caption, pixels) in zip(st.columns(len(pictures)), pictures.items(), strict=True):
-        with column:
-            picture(pixels, caption)
-
-
 def fitted(pixels: Array, caption: str | None = None) -> None:
     with frame(pixels.shape[1] / pixels.shape[0]):
         picture(pixels, caption)

@@ -18,10 +18,10 @@ from svdlab import host
 from svdlab.formats.limits import APP_LIMITS
 from svdlab.formats.source import Source
 from svdlab.progress import Progress
-from svdlab.ui.line import Line
-from svdlab.ui.shelf import Key
-from svdlab.ui.shell import current_page
-from svdlab.ui.visits import SHELF, current_visitor, is_here
+from svdlab.ui.cache import CacheKey
+from svdlab.ui.catalogue import current_page
+from svdlab.ui.job_queue import JobQueue
+from svdlab.ui.sessions import RESULTS, current_visitor, is_connected
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -30,7 +30,7 @@ QUIET_SECONDS = 0.5
 TICK_SECONDS = 0.1
 
 # Samples have a line of their own, so that nobody's long upload holds up a newcomer's first view.
-_SAMPLE_LINE, _UPLOAD_LINE = Line(), Line()
+_SAMPLE_QUEUE, _UPLOAD_QUEUE = JobQueue(), JobQueue()
 
 
 def run(label: str, job: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
@@ -43,17 +43,25 @@ def run_now(label: str, job: Callable[P, T], /, *args: P.args, **kwargs: P.kwarg
     return _run(label, job, args, kwargs, queued=False)
 
 
+def run_job(job: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+    """Call a job of several steps, each of which is then cached and queued by itself."""
+    return job(*args, **kwargs, **_declared(job, limits=APP_LIMITS, run=run))
+
+
 def deferred(job: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Callable[[], T]:
-    """A job for a download button, which calls it on a click and outside the page, so without cache or bar."""
+    """Wrap a job for a download button, which calls it on a click and outside the page, so without cache or bar."""
     visitor = current_visitor()
 
     def go_on(*_: float) -> None:
-        if not is_here(visitor):
+        if not is_connected(visitor):
             raise CancelledError
 
+    def step(label: str, function: Callable[..., T], /, *values: Any, **named: Any) -> T:
+        return function(*values, **named | _declared(function, limits=APP_LIMITS, progress=go_on, run=step))
+
     def call() -> T:
-        with (_SAMPLE_LINE if _is_public((*args, *kwargs.values())) else _UPLOAD_LINE).turn(go_on):
-            return job(*args, **kwargs, **_declared(job, limits=APP_LIMITS, progress=go_on))
+        with (_SAMPLE_QUEUE if _is_public((*args, *kwargs.values())) else _UPLOAD_QUEUE).turn(go_on):
+            return step("", job, *args, **kwargs)
 
     return call
 
@@ -61,30 +69,31 @@ def deferred(job: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Calla
 def forget_results() -> None:
     """Free what this visitor computed on this page."""
     owner = current_visitor(), current_page().name
-    SHELF.drop(lambda key: (key.visitor, key.page) == owner)
+    RESULTS.drop(lambda key: (key.visitor, key.page) == owner)
 
 
 def _run(label: str, job: Callable[..., T], args: tuple[Any, ...], kwargs: dict[str, Any], queued: bool) -> T:
     status = st.empty()  # also on a hit, so that what follows keeps its place and is not drawn anew
+    kwargs = {name: value for name, value in kwargs.items() if name not in ("limits", "progress")}
     public = _is_public((*args, *kwargs.values()))
-    key = Key(None if public else current_visitor(), current_page().name, job, (args, tuple(kwargs.items())))
-    if kept := SHELF.get(key):
+    key = CacheKey(None if public else current_visitor(), current_page().name, job, (args, tuple(kwargs.items())))
+    if kept := RESULTS.get(key):
         return cast(T, kept.result)
 
     def waiting(ahead: int) -> None:
         status.info(f"Waiting for a turn: {ahead} {'job is' if ahead == 1 else 'jobs are'} ahead of yours.")
 
     try:
-        with (_SAMPLE_LINE if public else _UPLOAD_LINE).turn(waiting) if queued else nullcontext():
+        with (_SAMPLE_QUEUE if public else _UPLOAD_QUEUE).turn(waiting) if queued else nullcontext():
             # Whoever was ahead may have computed the same sample.
-            if not (kept := SHELF.get(key)):
+            if not (kept := RESULTS.get(key)):
                 with status.container(), st.spinner(label):
                     offered = _declared(job, limits=APP_LIMITS, progress=_progress_bar())
-                    kept = SHELF.put(key, job(*args, **kwargs, **offered))
+                    kept = RESULTS.put(key, job(*args, **kwargs, **offered))
             return cast(T, kept.result)
     finally:
         if queued and not public:
-            host.tidy_soon()
+            host.release_memory_later()
         status.empty()
 
 
@@ -118,4 +127,4 @@ def _is_public(value: object) -> bool:
         return all(map(_is_public, value))
     if is_dataclass(value) and type(value).__hash__ is not object.__hash__:
         return all(_is_public(getattr(value, field.name)) for field in fields(value))
-    return isinstance(value, str | int | float | None) or SHELF.is_shared(value)
+    return isinstance(value, str | int | float | None) or RESULTS.is_shared(value)

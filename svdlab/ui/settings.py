@@ -1,84 +1,155 @@
-"""Settings that live in the URL, so that a link shares them."""
+"""Settings: what the visitor has set stays set while it is valid, and the page's link holds it.
 
-from collections.abc import Hashable, Sequence
-from typing import Literal, TypedDict
+Only what was set is stored, as text, so that a setting which was never touched follows its default as the data
+changes. The link fills the store when a visit starts, and mirrors it from then on.
+"""
+
+import json
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from functools import partial
+from typing import Any, TypeVar
 
 import streamlit as st
 
-from svdlab.core.ranks import RankRule, RuleKind
-from svdlab.ui.shell import current_page
+from svdlab.choices import RuleKind
+from svdlab.core.ranks import RankRule
+from svdlab.ui.catalogue import current_page
+
+T = TypeVar("T")
+Valid = Callable[[Any], bool]
 
 RULE_NAMES: dict[RuleKind, str] = {"fixed": "Rank", "energy": "Energy", "error": "Error", "noise": "Noise"}
-
-
-class Linked(TypedDict):
-    key: str
-    bind: Literal["query-params"]
+# A slider's stops thin out, so that small counts stay easy to hit. Any other count can be typed.
+STOPS = (*range(1, 20), *range(20, 100, 5), *range(100, 300, 20), *range(300, 1000, 50), *range(1000, 100_000, 500))
 
 
 def page_key(name: str) -> str:
-    """A widget key that no other page has."""
+    """Return a key that no other page has."""
     return f"{current_page().name}_{name}"
 
 
-def linked(name: str) -> Linked:
-    """A widget's keywords, as in `st.toggle("Standardise", True, **linked("scale"))`."""
-    return {"key": page_key(name), "bind": "query-params"}
+def current(name: str, default: T, valid: Valid = lambda value: True) -> T:
+    """Return what the visitor has set, if it is of the default's type and valid, and otherwise the default."""
+    if (text := _store().get(page_key(name))) is None:
+        return default
+    try:
+        value: Any = text if isinstance(default, str) else _like(json.loads(text), default)
+        return value if valid(value) else default
+    except (TypeError, ValueError):  # a link can hold anything
+        return default
 
 
-def follow(name: str, default: object, data: Hashable) -> None:
-    """Call before a widget whose default depends on the data: new `data` puts it back to `default`."""
-    seen = page_key(f"{name}_follows")
-    if st.session_state.setdefault(seen, hash(data)) != hash(data):
-        st.session_state[seen], st.session_state[page_key(name)] = hash(data), default
+def remember(name: str, value: object) -> None:
+    _remember(page_key(name), value)
 
 
-def choice(label: str, options: Sequence[str], name: str, *, help: str | None = None) -> str:
-    """One of a few short options, the first by default."""
-    return st.segmented_control(label, options, default=options[0], required=True, help=help, **linked(name))
+def url_bound(name: str, default: object, valid: Valid = lambda value: True, widget: str = "") -> dict[str, Any]:
+    """Return a widget's keywords, as in `st.toggle("Standardise", **url_bound("scale", True))`.
+
+    A second widget for the same setting needs a `widget` name of its own.
+    """
+    key, shown = page_key(name + widget), current(name, default, valid)
+    if key not in st.session_state or st.session_state[key] != shown:
+        st.session_state[key] = shown
+    return {"key": key, "on_change": partial(_keep_widget, page_key(name), key)}
+
+
+def reset_on_change(names: Iterable[str], data: Hashable) -> None:
+    """Forget settings that have a meaning only for certain data, such as a column's position, when that changes."""
+    for key in map(page_key, names):
+        if st.session_state.setdefault(f"{key} belongs to", hash(data)) != hash(data):
+            st.session_state[f"{key} belongs to"] = hash(data)
+            _store().pop(key, None)
+
+
+def update_link() -> None:
+    """Put this page's settings in the address bar, and no other page's."""
+    own = {key: text for key, text in _store().items() if key.startswith(page_key(""))}
+    if st.query_params.to_dict() != own:
+        st.query_params.from_dict(own)
+
+
+def between(low: float, high: float) -> Valid:
+    return lambda value: bool(low <= value <= high)
+
+
+def choice(label: str, titles: Mapping[T, str], name: str, default: T | None = None, *, help: str | None = None) -> T:
+    """Offer a few short options side by side. The default is the first unless it is given."""
+    bound = url_bound(name, next(iter(titles)) if default is None else default, titles.__contains__)
+    chosen: T = st.segmented_control(
+        label, list(titles), format_func=titles.__getitem__, required=True, help=help, **bound
+    )
+    return chosen
+
+
+def menu(label: str, titles: Mapping[T, str], name: str, default: T | None = None, **style: Any) -> T:
+    """Offer options in a menu. The link holds the key, so the titles may come from the visitor's file."""
+    bound = url_bound(name, next(iter(titles)) if default is None else default, titles.__contains__)
+    chosen: T = st.selectbox(label, list(titles), format_func=titles.__getitem__, **style, **bound)
+    return chosen
+
+
+def as_titled(options: Iterable[T]) -> dict[T, str]:
+    return {option: str(option) for option in options}
 
 
 def rank_slider(highest: int, default: int, *, label: str = "Rank k", name: str = "rank") -> int:
-    """Every rank up to 100, then longer and longer steps, so that the low ranks stay within reach."""
-    default = min(default, highest)
+    """Ask for a count from 1 to `highest`, by a slider and by a box to type in."""
     if highest == 1:
-        st.caption(f"{label} is 1, the only one that this data has.")
+        st.caption(f"{label} is 1, the only value that this data allows.")
         return 1
-    steps = [*range(1, 100), *range(100, 300, 5), *range(300, 1000, 25), *range(1000, highest, 100)]
-    ranks = sorted({rank for rank in steps if rank < highest} | {default, highest})
-    follow(name, default, (highest, default))
-    return st.select_slider(label, ranks, default, **linked(name))
+    default, valid = min(default, highest), between(1, highest)
+    stops = sorted({stop for stop in STOPS if stop < highest} | {default, current(name, default, valid), highest})
+    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+        st.select_slider(label, stops, **url_bound(name, default, valid))
+        typed = url_bound(name, default, valid, " typed")
+        return int(st.number_input(f"Type: {label}", 1, highest, label_visibility="collapsed", width=70, **typed))
 
 
 def energy_rule(default: float = 90.0) -> RankRule:
-    percent = st.number_input(
-        "Energy to keep, %",
-        0.001,
-        100.0,
-        default,
-        step=0.1,
-        format="%g",
-        help="The share of the sum of squared singular values. 90, 99 and 99.9 are usual.",
-        **linked("energy"),
+    meaning = "The share of the sum of squared singular values. 90, 99 and 99.9 are usual."
+    bound = url_bound("energy", default, between(0.001, 100))
+    return RankRule(
+        "energy", st.number_input("Energy to keep, %", 0.001, 100.0, step=0.1, format="%g", help=meaning, **bound) / 100
     )
-    return RankRule("energy", percent / 100)
 
 
 def rank_rule(highest: int, default: int, kinds: Sequence[RuleKind] = tuple(RULE_NAMES)) -> RankRule:
-    """The choice among the rank rules, and the chosen rule's own control."""
-    kind = {RULE_NAMES[kind]: kind for kind in kinds}[
-        choice("Choose the rank by", [RULE_NAMES[kind] for kind in kinds], "rule")
-    ]
-    match kind:
+    """Ask for a rank rule, and for that rule's value."""
+    match kind := choice("Choose the rank by", {kind: RULE_NAMES[kind] for kind in kinds}, "rule"):
         case "fixed":
             return RankRule(kind, rank_slider(highest, default))
         case "energy":
             return energy_rule()
         case "error":
-            label, help = "Error to stay within, %", "‖A − Aₖ‖ / ‖A‖ in the Frobenius norm."
-            return RankRule(
-                kind, st.number_input(label, 0.0, 100.0, 10.0, 1.0, "%g", help=help, **linked("error")) / 100
-            )
+            meaning, bound = "‖A − Aₖ‖ / ‖A‖ in the Frobenius norm.", url_bound("error", 10.0, between(0, 100))
+            percent = st.number_input("Largest error, %", 0.0, 100.0, step=1.0, format="%g", help=meaning, **bound)
+            return RankRule(kind, percent / 100)
         case "noise":
             st.caption("Keeps the singular values above Gavish and Donoho's threshold for noise.")
             return RankRule(kind)
+
+
+def _store() -> dict[str, str]:
+    store: dict[str, str] = st.session_state.setdefault("settings", st.query_params.to_dict())
+    return store
+
+
+def _keep_widget(setting: str, widget: str) -> None:
+    _remember(setting, st.session_state[widget])
+
+
+def _remember(key: str, value: object) -> None:
+    if value is None:
+        _store().pop(key, None)
+    else:
+        _store()[key] = value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+
+
+def _like(value: Any, default: object) -> Any:
+    """Give a value from JSON the default's type. Without a default, any value will do."""
+    if isinstance(default, float | tuple):
+        return type(default)(value)
+    if default is None or type(value) is type(default):
+        return value
+    raise TypeError(value)

@@ -10,46 +10,59 @@ import streamlit as st
 
 from svdlab import host
 from svdlab.errors import InputError, LimitError
-from svdlab.ui.catalogue import HOME, JOBS, Entry
+from svdlab.figures.report import WEB
+from svdlab.ui import settings
+from svdlab.ui.catalogue import HOME, JOBS, PageInfo, current_page
+from svdlab.ui.sessions import current_visitor
 from svdlab.ui.text import literal
-from svdlab.ui.visits import current_visitor
 
 _inside = ContextVar("inside the shell", default=False)
 
 
+_HERE = Path(__file__).parent
+
+
+def _joined(*files: Path) -> str:
+    return "\n".join(file.read_text(encoding="utf-8") for file in files)
+
+
+_page_scripts = st.components.v2.component(
+    "page_scripts",
+    css=_joined(WEB / "content.css", _HERE / "style.css"),
+    js=_joined(WEB / "save_chart.js", _HERE / "shell.js"),
+    isolate_styles=False,
+)
+
+
 def run() -> None:
-    host.fit_in()
+    host.configure_process()
     current_visitor()  # from here on, their leaving is noticed
     st.set_page_config(layout="wide", page_icon="🧮")  # a Material icon would be fetched from Google
     pages = {entry: page_of(entry) for entry in (HOME, *JOBS)}
     page = st.navigation(list(pages.values()), position="top")
     entry = st.session_state["page"] = next(entry for entry in pages if pages[entry] is page)
     st.set_page_config(page_title=f"{entry.title} · svdlab")
-    st.html(Path(__file__).with_name("style.css"))
+    _page_scripts()
     st.title("svdlab" if entry is HOME else entry.title, anchor=False)
     st.caption(entry.purpose)
     token = _inside.set(True)
     try:
         with showing_errors():
             page.run()
+        settings.update_link()
     finally:
         _inside.reset(token)
 
 
 def enter() -> None:
-    """Every page starts with this: on a cold server, a link straight to a page skips app.py."""
+    """Start the shell if it is not running: on a cold server, a link straight to a page skips app.py."""
     if not _inside.get():
         run()
         st.stop()
 
 
-def page_of(entry: Entry) -> st.Page:
+def page_of(entry: PageInfo) -> st.Page:
     return st.Page(f"pages/{entry.name}.py", title=entry.title, icon=f":material/{entry.icon}:", default=entry is HOME)
-
-
-def current_page() -> Entry:
-    entry: Entry = st.session_state["page"]
-    return entry
 
 
 @contextmanager

@@ -7,8 +7,9 @@ import streamlit as st
 from svdlab.formats.source import Source
 from svdlab.samples import Sample
 from svdlab.ui.runner import forget_results
-from svdlab.ui.settings import linked, page_key
-from svdlab.ui.text import file_size, literal
+from svdlab.ui.settings import as_titled, menu, page_key, remember
+from svdlab.ui.text import literal
+from svdlab.wording import file_size
 
 TYPED_NAME = "pasted.txt"
 
@@ -42,13 +43,13 @@ def _pick(label: str, formats: str, samples: Sequence[Sample], paste: str | None
             st.selectbox("Or try a sample", list(by_title), None, key=page_key("back"), on_change=_back_to_sample)
             st.caption("A link to this page holds the settings, but not your file.")
             return own
-        sample = by_title[st.selectbox("Or try a sample", list(by_title), **linked("sample"))]
+        sample = by_title[menu("Or try a sample", as_titled(by_title), "sample")]
         st.caption(sample.about)
     return (sample.source,)
 
 
 def _back_to_sample() -> None:
-    st.session_state[page_key("sample")] = st.session_state[page_key("back")]
+    remember("sample", st.session_state[page_key("back")])
     _drop("files")
 
 

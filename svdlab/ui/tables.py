@@ -1,6 +1,6 @@
 """The table widget: a preview, how the file was read, and the means to change that."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 import streamlit as st
@@ -8,8 +8,7 @@ import streamlit as st
 from svdlab.errors import InputError
 from svdlab.formats.source import Source
 from svdlab.formats.tables import AUTOMATIC, Table, TableOptions, file_kind, read_table, sheet_names
-from svdlab.formats.tables.options import DECIMAL_MARKS, SEPARATORS, KeepText
-from svdlab.ui import layout
+from svdlab.formats.tables.options import DECIMAL_MARKS, SEPARATORS
 from svdlab.ui.runner import run
 from svdlab.ui.settings import page_key
 from svdlab.ui.text import literal
@@ -32,13 +31,11 @@ ENCODINGS = {
 }
 
 
-def open_table(
-    source: Source, name: str = "table", *, row_names: bool | None = None, keep_text: KeepText | None = None
-) -> Table:
-    """Read `source`, in a folded box that shows how. A page's second table needs a `name` of its own.
+def open_table(source: Source, name: str = "table", read: Callable[[TableOptions], Table] | None = None) -> Table:
+    """Read `source`, in a folded box that shows how.
 
-    `row_names` is the choice until the visitor makes one. `keep_text` is `read_table`'s, and must not be a lambda,
-    since it is part of the cache key.
+    A page's second table needs a `name` of its own. `read` takes the place of `read_table`, for a job that has its
+    own way to call that.
     """
     key, box = page_key(f"{name}_{source.digest[:12]}"), st.container()  # a new file starts with new choices
     sheets = run("Opening the file", sheet_names, source) if file_kind(source) != "text" else []
@@ -50,21 +47,20 @@ def open_table(
         separator=SEPARATORS.get(chosen["separator"] or ""),
         decimal=DECIMAL_MARKS.get(chosen["decimal"] or ""),
         header=YES_OR_NO.get(chosen["header"] or ""),
-        row_names=YES_OR_NO.get(chosen["row_names"] or "", row_names),
+        row_names=YES_OR_NO.get(chosen["row_names"] or ""),
         skip_rows=chosen["skip_rows"],
         sheet=chosen["sheet"] or (sheets[0] if len(sheets) > 1 else None),
         transpose=bool(chosen["transpose"]),
         text_columns=tuple(chosen["text_columns"] or ()),
     )
     try:
-        table = run("Reading the table", read_table, source, options, keep_text=keep_text)
+        table = read(options) if read else run("Reading the table", read_table, source, options)
     except InputError:
         with box:
             _box(source, key, options, None)
         raise
     with box:
         _box(source, key, options, table)
-        layout.notes(table.notes)
     return table
 
 

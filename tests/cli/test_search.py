@@ -78,10 +78,10 @@ def test_the_measures_are_trec_evals(svdlab, method):
     theirs = ir_measures.pytrec_eval.calc_aggregate([AP, nDCG @ 10, *curve], *files)
     assert (ours["map"], ours["ndcg@10"]) == pytest.approx((theirs[AP], theirs[nDCG @ 10]))
     index = read_index(Source.from_path("i.npz"))
-    exam = evaluation.set_exam(index.collection, Source.from_path("q.jsonl"), Source.from_path("qrels"))
-    assert evaluation.evaluate(exam, asking.scorer_of(index)).precisions == pytest.approx([theirs[at] for at in curve])
+    tests = evaluation.load_qrels(index.collection, Source.from_path("q.jsonl"), Source.from_path("qrels"))
+    assert evaluation.evaluate(tests, asking.scorer_of(index)).precisions == pytest.approx([theirs[at] for at in curve])
     if method == "lsi":
-        assert evaluation.map_by_rank(exam, index, index.space)[index.rank] == pytest.approx(theirs[AP], abs=1e-3)
+        assert evaluation.map_by_rank(tests, index, index.space)[index.rank] == pytest.approx(theirs[AP], abs=1e-3)
 
 
 def test_refusals(svdlab):

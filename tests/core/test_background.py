@@ -5,9 +5,12 @@ from hypothesis import strategies as st
 from scipy import ndimage
 from skimage import data
 
-from svdlab.core.background import checks, grey, morphology, robust
-from svdlab.core.background.frames import Grid, median
+from svdlab.core.background import checks, morphology, robust
+from svdlab.core.background.frames import median
+from svdlab.core.background.rpca import fit_rpca, robust_pca
+from svdlab.core.background.textbook import fit_textbook
 from svdlab.core.parallel import mapped
+from svdlab.core.yuv import Grid
 from tests.filming import f_measure
 
 GRID = Grid(96, 128)
@@ -43,9 +46,9 @@ def test_regions_need_anchors_and_only_small_holes_are_filled():
     masks[:, 2:18, 2:18] = masks[:, 2:18, 22:38] = True
     anchors = np.zeros_like(masks)
     anchors[0, 4:8, 4:8] = True
-    assert morphology.anchored(masks, anchors, 10).sum(axis=(1, 2)).tolist() == [256, 0]
+    assert morphology.hysteresis_threshold(masks, anchors, 10).sum(axis=(1, 2)).tolist() == [256, 0]
     masks[0, 6:10, 6:10] = masks[0, 4:16, 24:36] = False
-    assert morphology.filled(masks, 50).sum(axis=(1, 2)).tolist() == [512 - 144, 512]
+    assert morphology.fill_holes(masks, 50).sum(axis=(1, 2)).tolist() == [512 - 144, 512]
 
 
 def test_mapped_keeps_the_order_and_reads_little_ahead():
@@ -68,7 +71,7 @@ def test_the_robust_model_follows_the_light(light):
     frames = frames_of(greys * gains)
     found = masks_of(robust.learn(frames, GRID), frames)
     assert f_measure(found[14:], truth[14:]) > 0.95
-    assert not (found & ~morphology.grown(truth, 7)).any()
+    assert not (found & ~morphology.dilate(truth, 7)).any()
 
 
 def test_a_road_that_is_mostly_covered_is_still_found():
@@ -78,7 +81,7 @@ def test_a_road_that_is_mostly_covered_is_still_found():
     assert f_measure(masks_of(robust.learn(frames, GRID), frames), truth) > 0.95
 
 
-@pytest.mark.parametrize("learn", [robust.learn, grey.textbook, grey.pursuit])
+@pytest.mark.parametrize("learn", [robust.learn, fit_textbook, fit_rpca])
 @pytest.mark.parametrize("level", [0, 128])
 def test_a_blank_clip_has_no_foreground(learn, level):
     frames = frames_of(np.full((24, 96, 128), float(level)), noise=0)
@@ -94,7 +97,7 @@ def test_the_textbook_background_is_lapacks(rank):
     matrix = GRID.grey(frames).T.astype(float)
     u, s, vt = np.linalg.svd(matrix, full_matrices=False)
     best = (u[:, :rank] * s[:rank]) @ vt[:rank]
-    model = grey.textbook(frames, GRID, rank)
+    model = fit_textbook(frames, GRID, rank)
     assert np.abs(model.fit(frames) @ model.pictures - best.T).max() < 0.01
     assert np.abs(matrix @ model.shares(frames).ravel() - best.mean(axis=1)).max() < 0.01
 
@@ -104,14 +107,14 @@ def test_robust_pca_recovers_a_planted_matrix(shape):
     random = np.random.default_rng(0)
     low_rank = random.normal(size=(shape[0], 3)) @ random.normal(size=(3, shape[1]))
     spoilt = low_rank + (random.random(shape) < 0.05) * random.uniform(-20, 20, shape)
-    assert np.linalg.norm(grey.robust_pca(spoilt) - low_rank) < 2e-3 * np.linalg.norm(low_rank)
+    assert np.linalg.norm(robust_pca(spoilt) - low_rank) < 2e-3 * np.linalg.norm(low_rank)
 
 
 def test_streamed_robust_pca_agrees_with_the_batch():
     greys, truth = traffic()
     frames = frames_of(greys)
-    model = grey.pursuit(frames, GRID)
-    assert np.abs(model.fit(frames) @ model.pictures - grey.robust_pca(GRID.grey(frames))).mean() < 0.5
+    model = fit_rpca(frames, GRID)
+    assert np.abs(model.fit(frames) @ model.pictures - robust_pca(GRID.grey(frames))).mean() < 0.5
     assert f_measure(masks_of(model, frames), truth) > 0.95
 
 
@@ -129,7 +132,7 @@ def test_a_camera_that_is_carried_about_is_noticed():
 
 
 def test_standing_still_is_noticed_and_passing_is_not():
-    for lefts, lingers in ([50] * 30 + [-1] * 18, True), (None, False):
+    for lefts, is_stationary in ([50] * 30 + [-1] * 18, True), (None, False):
         frames = frames_of(traffic(lefts=lefts)[0])
-        assert checks.something_lingers(frames, masks_of(robust.learn(frames, GRID), frames), GRID) == lingers
+        assert checks.has_stationary_object(frames, masks_of(robust.learn(frames, GRID), frames), GRID) == is_stationary
         assert not checks.camera_moves(frames, GRID)

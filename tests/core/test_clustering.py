@@ -59,8 +59,10 @@ def test_one_column_is_cut_between_its_groups(count, seed):
 
 
 def test_of_too_many_parts_the_near_ones_join():
-    points, part = datasets.make_blobs([90, 90, 40, 40], centers=[[0, 0], [20, 0], [200, 0], [220, 0]], random_state=0)
-    assert agreement(points, part // 2) == 1
+    points, component = datasets.make_blobs(
+        [90, 90, 40, 40], centers=[[0, 0], [20, 0], [200, 0], [220, 0]], random_state=0
+    )
+    assert agreement(points, component // 2) == 1
 
 
 def test_the_modes_are_those_of_scipys_normalised_laplacian():
@@ -86,5 +88,5 @@ def test_plain_kmeans_cuts_the_moons_across():
 
 def test_one_part_too_many_is_a_small_one_that_joins_its_neighbour():
     """It lies farther from the others than they do from each other, but is too small to be a cluster."""
-    points, part = datasets.make_blobs([400, 400, 20], centers=[[0, 0], [20, 0], [45, 0]], random_state=0)
-    assert agreement(points, part.clip(max=1)) == 1
+    points, component = datasets.make_blobs([400, 400, 20], centers=[[0, 0], [20, 0], [45, 0]], random_state=0)
+    assert agreement(points, component.clip(max=1)) == 1

@@ -107,7 +107,7 @@ def test_nan_and_infinity_never_reach_a_solver(bad, kind):
         svd(kind(matrix), 3, 0.01)
 
 
-@pytest.mark.parametrize("arguments", [([1, 2],), (np.ones((0, 3)),), ([[1j]],), ([[1]], 0), ([[1]], 1, -1)])
+@pytest.mark.parametrize("arguments", [([1, 2],), (np.ones((0, 3)),), ([["a"]],), ([[1]], 0), ([[1]], 1, -1)])
 def test_what_has_no_svd_is_refused(arguments):
     with pytest.raises(InputError):
         svd(*arguments)

@@ -6,7 +6,7 @@ from scipy import stats
 
 from svdlab.core.pca import diagnostics
 from svdlab.core.pca.components import pca
-from svdlab.core.pca.imputation import imputed
+from svdlab.core.pca.imputation import impute_missing
 from svdlab.core.pca.summary import Summary, summarise
 
 
@@ -67,11 +67,11 @@ def test_one_normal_row_in_a_hundred_passes_each_limit():
 @pytest.mark.parametrize("shape", [(300, 20), (30, 200)])
 def test_parallel_analysis_finds_a_planted_rank(shape):
     model = pca(planted(*shape))
-    chance = diagnostics.chance_eigenvalues(model)
+    chance = diagnostics.parallel_analysis(model)
     rng = np.random.default_rng(1)
     tops = [np.linalg.eigvalsh(np.corrcoef(rng.standard_normal(shape).T))[-1] for _ in range(60)]
     assert chance[0] == pytest.approx(np.percentile(tops, 95), rel=0.04)
-    assert diagnostics.rank_above_chance(model, chance) == 3
+    assert diagnostics.suggested_components(model, chance) == 3
 
 
 def test_an_ellipse_lies_at_the_chi_squared_quantile():
@@ -83,7 +83,7 @@ def test_an_ellipse_lies_at_the_chi_squared_quantile():
 def test_imputing_comes_near_the_noise_and_keeps_what_is_known():
     values = planted(200, 12, noise=0.1)
     gaps = np.random.default_rng(1).random(values.shape) < 0.1
-    filled, _ = imputed(np.where(gaps, np.nan, values))
+    filled, _ = impute_missing(np.where(gaps, np.nan, values))
     assert np.array_equal(filled[~gaps], values[~gaps])
     assert np.sqrt(np.mean((filled - values)[gaps] ** 2)) < 0.2
 

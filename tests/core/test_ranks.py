@@ -5,8 +5,9 @@ import pytest
 from scipy import sparse
 
 from svdlab.core import svd
-from svdlab.core.ranks import RankRule, Spectrum, break_even_rank, frobenius_norm, reach, stored_numbers
+from svdlab.core.ranks import RankRule, Spectrum, break_even_rank, extend_to_rank, frobenius_norm, stored_numbers
 from svdlab.errors import InputError
+from svdlab.jobs.notes import lowered_rank
 
 MATRIX = np.random.default_rng(0).standard_normal((150, 120)) * 0.97 ** np.arange(120)
 U, S, VT = np.linalg.svd(MATRIX, full_matrices=False)
@@ -16,7 +17,7 @@ def rank_by(matrix, rule):
     def up_to(ceiling):
         return SimpleNamespace(spectrum=Spectrum.of(matrix, svd(matrix, ceiling).s))
 
-    return reach(rule, up_to, up_to(2))[1]
+    return extend_to_rank(rule, up_to, up_to(2))[1]
 
 
 def error_at(rank):
@@ -45,7 +46,7 @@ def test_a_fixed_rank_stops_at_the_highest_and_says_so():
     rule = RankRule("fixed", 500)
     assert rule.rank(Spectrum.of(MATRIX, S[:10])) is None
     assert rule.rank(Spectrum.of(MATRIX, S)) == 120
-    assert "120" in rule.notes(120)[0]
+    assert "120" in lowered_rank(rule, 120)[0]
 
 
 @pytest.mark.parametrize(("shape", "omega"), [((100, 100), 2.858), ((100, 200), 2.171), ((1000, 100), 1.609)])

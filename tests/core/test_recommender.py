@@ -6,15 +6,18 @@ from sklearn import metrics
 
 from svdlab.core.ranks import RankRule
 from svdlab.core.recommender import evaluation, lists, neighbours
-from svdlab.core.recommender.methods import Method
+from svdlab.core.recommender.methods import RecommenderMethod
 from svdlab.core.recommender.ranker import SvdRanker
 from svdlab.core.recommender.ratings import Ratings, rows_of
 from svdlab.errors import InputError
 from svdlab.jobs.recommender.evaluating import METHODS
+from svdlab.jobs.recommender.titles import method_title
 from svdlab.samples import textbook
 
 every_method = pytest.mark.parametrize(
-    "method", [*METHODS, Method("svd-space", "pearson"), Method("svd-space", "euclidean")], ids=lambda one: one.title
+    "method",
+    [*METHODS, RecommenderMethod("svd-space", "pearson"), RecommenderMethod("svd-space", "euclidean")],
+    ids=lambda one: method_title(one),
 )
 
 
@@ -56,18 +59,18 @@ def test_pearson_with_two_points_or_a_constant(a, b, expected):
     ("kind", "printed"), [("cosine", [2.5, 2.0243290220]), ("euclidean", [3, 2.8266504712]), ("pearson", [2.5, 2])]
 )
 def test_textbook_item_based_estimates(kind, printed):
-    found = estimates(Method("item-based", kind), grid_of(textbook.RATINGS_7X5), 2, [2, 1])
+    found = estimates(RecommenderMethod("item-based", kind), grid_of(textbook.RATINGS_7X5), 2, [2, 1])
     assert found == pytest.approx(printed, abs=1e-10)
 
 
 def test_textbook_svd_space():
     grid = grid_of(textbook.RATINGS_11X11)
-    space = Method("svd-space").fit(ratings_of(grid))
+    space = RecommenderMethod("svd-space").fit(ratings_of(grid))
     assert space.vectors.shape[1] == 5
     printed = [0.584526, 0.342595, 0.553617, 0.509334, 0.478823, 0.842470, 0.512666, 0.320211, 0.456105, 0.489873]
-    assert space.links(np.arange(10), np.array([10]))[:, 0] == pytest.approx(printed, abs=1e-6)
+    assert space.item_affinity(np.arange(10), np.array([10]))[:, 0] == pytest.approx(printed, abs=1e-6)
     printed = [2.745752, 2.763581, 2.942372, 2.753747, 2.918601]
-    for method in Method("svd-space"), Method("svd-space", rank=RankRule("fixed", 5)):
+    for method in RecommenderMethod("svd-space"), RecommenderMethod("svd-space", rank=RankRule("fixed", 5)):
         assert estimates(method, grid, 3, [3, 5, 6, 9, 10]) == pytest.approx(printed, abs=1e-6)
 
 
@@ -77,7 +80,7 @@ def test_item_based_in_blocks_is_the_plain_loop(monkeypatch):
     grid = planted().matrix.toarray()
     own = np.flatnonzero(grid[0])
     weights = [0.5 + 0.5 * np.corrcoef(grid[(grid[:, i] * grid[:, 7]) > 0][:, [i, 7]].T)[0, 1] for i in own]
-    assert estimates(Method("item-based", "pearson"), grid, 0, [7]) == pytest.approx(
+    assert estimates(RecommenderMethod("item-based", "pearson"), grid, 0, [7]) == pytest.approx(
         np.average(grid[0, own], 0, weights)
     )
 
@@ -129,7 +132,11 @@ def test_latent_factors_find_planted_tastes_on_any_scale():
     scaled = Ratings.of(rows_of(ratings.matrix), ratings.matrix.indices, 250 * ratings.matrix.data - 750)
     errors = [
         evaluation.score(method.fit((split := evaluation.split(data)).train), split).rmse
-        for method, data in [(Method(), ratings), (Method(), scaled), (Method("biases"), ratings)]
+        for method, data in [
+            (RecommenderMethod(), ratings),
+            (RecommenderMethod(), scaled),
+            (RecommenderMethod("biases"), ratings),
+        ]
     ]
     assert errors[0] < 0.33 < 0.7 < errors[2]
     assert errors[1] / 250 == pytest.approx(errors[0], rel=1e-2)
@@ -140,18 +147,18 @@ def test_the_ranker_at_full_rank_is_ease():
     liked = (ratings.matrix.toarray() / 5) ** 2
     x = liked / liked.sum(axis=1, keepdims=True) ** 0.25
     inverse = np.linalg.inv(x.T @ x + np.linalg.svd(x, compute_uv=False)[9] ** 2 * np.eye(60))
-    links, apart = SvdRanker.fit(ratings).links(np.arange(60), np.arange(60)), ~np.eye(60, dtype=bool)
-    assert np.allclose(links[apart], (-inverse / np.diag(inverse))[apart], atol=1e-4)
+    item_affinity, apart = SvdRanker.fit(ratings).item_affinity(np.arange(60), np.arange(60)), ~np.eye(60, dtype=bool)
+    assert np.allclose(item_affinity[apart], (-inverse / np.diag(inverse))[apart], atol=1e-4)
 
 
 def test_one_vast_count_does_not_take_over():
     grid = np.kron(np.eye(2), np.ones((20, 10))) * (np.random.default_rng(0).random((40, 20)) < 0.6)
     grid[0, 0] = 1e6
     ratings = Ratings.of(*np.nonzero(grid), grid[grid > 0], are_counts=True)
-    found = lists.top(Method().fit(ratings), ratings, ratings.matrix, 1)
+    found = lists.top(RecommenderMethod().fit(ratings), ratings, ratings.matrix, 1)
     assert np.array_equal(found.items // 10, found.rows // 20)
     with pytest.raises(InputError, match="needs ratings"):
-        Method("biases").fit(ratings)
+        RecommenderMethod("biases").fit(ratings)
 
 
 @given(st.lists(st.tuples(*[st.integers(0, 3)] * 4), min_size=1, max_size=30))
@@ -168,7 +175,7 @@ def test_the_latest_rating_stands_and_counts_add_up(rows):
 
 def test_the_scores_are_scikit_learns():
     split = evaluation.split(planted())
-    recommender = Method().fit(split.train)
+    recommender = RecommenderMethod().fit(split.train)
     found, histories = evaluation.score(recommender, split), split.train.histories(split.users)
     predicted = lists.predict(recommender, split.train, split.users[split.rows], split.items)
     assert found.rmse == pytest.approx(metrics.root_mean_squared_error(split.values, predicted))

@@ -3,8 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from svdlab.errors import InputError, LimitError
-from svdlab.formats.documents.gathering import Reading, read_documents
-from svdlab.formats.documents.records import Columns
+from svdlab.formats.documents.loading import DocumentOptions, read_documents
+from svdlab.formats.documents.records import TextColumns
 from svdlab.formats.documents.trec import read_judgements
 from svdlab.formats.limits import Limits
 from svdlab.formats.source import Source
@@ -16,7 +16,7 @@ from tests.authoring import docx, pdf, zipped
 
 def read(files, limits=None, **reading):
     sources = [Source(name, data.encode() if isinstance(data, str) else data) for name, data in files.items()]
-    return read_documents(sources, Reading(**reading), limits or Limits(), silent)
+    return read_documents(sources, DocumentOptions(**reading), limits or Limits(), silent)
 
 
 @pytest.mark.parametrize(
@@ -86,10 +86,10 @@ def test_rows_are_documents_with_their_ids_as_written(name, content):
 
 def test_columns_may_be_named():
     table = {"a.csv": "who,said,text\nann,hello there,x\nbob,good day,y\n"}
-    found = read(table, columns=Columns("who", ("said",)))
+    found = read(table, columns=TextColumns("who", ("said",)))
     assert (found.ids, found.texts) == (["ann", "bob"], ["hello there", "good day"])
     with pytest.raises(InputError, match="no column “when”"):
-        read(table, columns=Columns("when"))
+        read(table, columns=TextColumns("when"))
 
 
 def test_repeated_ids_are_told_apart():
@@ -120,7 +120,7 @@ def test_judgements(content):
 def test_prose_beside_the_text_is_indexed_and_the_rest_is_named():
     found = read({"news.csv": "title,description,content,url\nTides,the moon,,http://a\nRain,clouds,wet,http://b\n"})
     assert found.texts == ["Tides\nthe moon", "Rain\nwet\nclouds"]
-    assert "Left out: url" in found.notes[0]
+    assert "Left out (not searched): “url”" in found.notes[0]
 
 
 def test_an_answer_is_searched_but_is_no_part_of_its_query():

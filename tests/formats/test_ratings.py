@@ -10,7 +10,7 @@ from scipy import sparse
 
 from svdlab.errors import InputError, LimitError
 from svdlab.formats.limits import Limits
-from svdlab.formats.ratings.arrangement import Arrangement
+from svdlab.formats.ratings.arrangement import RatingColumns
 from svdlab.formats.source import Source
 from svdlab.formats.tables import TableOptions
 from svdlab.jobs.recommender.fitting import open_ratings
@@ -24,9 +24,9 @@ STAMPED = CLEAN.assign(timestamp=978300760 + np.arange(400))
 GRID = CLEAN.pivot(index="user", columns="item", values="rating")
 
 
-def opened(content, name="r.csv", options=TableOptions(), names=None, **wishes):  # noqa: B008
+def opened(content, name="r.csv", options=TableOptions(), names=None, **overrides):  # noqa: B008
     source = Source(name, content.encode() if isinstance(content, str) else content)
-    return open_ratings(source, options, Arrangement(**wishes), names)
+    return open_ratings(source, options, RatingColumns(**overrides), names)
 
 
 def triples(data):

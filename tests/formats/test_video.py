@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from svdlab.core.background.frames import Grid
+from svdlab.core.yuv import Grid
 from svdlab.errors import InputError, LimitError
 from svdlab.formats.limits import Limits
 from svdlab.formats.source import Source

@@ -9,14 +9,13 @@ from PIL import Image, ImageDraw
 from skimage import data
 from skimage.metrics import peak_signal_noise_ratio
 
-from svdlab.core.patches import tiles
+from svdlab.core.codec import tiles
 from svdlab.errors import InputError
 from svdlab.formats.images import Picture
 from svdlab.formats.source import Source
 from svdlab.formats.svdz import read_svdz
-from svdlab.jobs import rivals
-from svdlab.jobs.basis import basis
-from svdlab.jobs.codec import Target, compress
+from svdlab.jobs.codec import Target, compress, format_comparison
+from svdlab.jobs.codec.basis import basis
 
 pytestmark = pytest.mark.filterwarnings("ignore:divide by zero encountered in scalar divide")
 
@@ -118,18 +117,21 @@ def test_a_photo_takes_far_fewer_bytes_than_jpeg_and_the_same_each_time():
     assert file == compress(Picture(photo), target).svdz
 
 
-def race(picture, target):
+def smallest_files(picture, target):
     result = compress(picture, target)
     basis(picture, result)
-    return {entry.name: entry for entry in rivals.race(rivals.field(picture), picture, result)}, result
+    return {
+        entry.name: entry
+        for entry in format_comparison.smallest_files(format_comparison.rate_distortion(picture), picture, result)
+    }, result
 
 
 def test_the_race_is_between_real_files_at_least_as_good_as_ours():
     picture = Picture(CAT[:80, :96])
-    entries, result = race(picture, Target(34))
+    entries, result = smallest_files(picture, Target(34))
     assert [entry.size for entry in entries.values()] == sorted(entry.size for entry in entries.values())
-    for name in rivals.LOSSY:
-        file, lower = (rivals.encode(picture, name, entries[name].setting - less) for less in (0, 1))
+    for name in format_comparison.LOSSY:
+        file, lower = (format_comparison.encode(picture, name, entries[name].setting - less) for less in (0, 1))
         reached, short = (
             peak_signal_noise_ratio(picture.pixels, np.asarray(Image.open(io.BytesIO(content))))
             for content in (file, lower)
@@ -139,7 +141,7 @@ def test_the_race_is_between_real_files_at_least_as_good_as_ours():
 
 
 def test_a_lossless_format_wins_on_a_screenshot():
-    assert next(iter(race(Picture(screenshot()[:60]), Target(45))[0])) in ("PNG", "Lossless WebP")
+    assert next(iter(smallest_files(Picture(screenshot()[:60]), Target(45))[0])) in ("PNG", "Lossless WebP")
 
 
 @pytest.mark.parametrize(
@@ -147,25 +149,25 @@ def test_a_lossless_format_wins_on_a_screenshot():
     [(Picture(CAT[:1, :1, :1], CAT[:1, :1, 0]), "JPEG"), (Picture(CAT.reshape(1, -1, 3)[:, :17_000] // 128), "WebP")],
 )
 def test_a_format_that_cannot_hold_the_picture_does_not_race(picture, left_out):
-    entries = race(picture, Target(30))[0]
+    entries = smallest_files(picture, Target(30))[0]
     assert left_out not in entries
     assert "PNG" in entries
 
 
 @pytest.mark.parametrize("shape", [(3000, 4000), (150, 20_000), (2_000_000, 1)])
 def test_a_large_picture_races_on_a_sample(shape):
-    sample = rivals.sample(Picture(np.zeros((*shape, 1), np.uint8)))
-    assert 4000 < sample.width * sample.height <= rivals.SAMPLE_PIXELS
+    sample = format_comparison.sample(Picture(np.zeros((*shape, 1), np.uint8)))
+    assert 4000 < sample.width * sample.height <= format_comparison.SAMPLE_PIXELS
 
 
 def test_the_jpeg_of_a_size_is_the_best_that_fits():
-    entry = rivals.jpeg_within(Picture(CAT), 4000)[0]
-    assert entry.size <= 4000 < len(rivals.encode(Picture(CAT), "JPEG", entry.setting + 1))
-    assert rivals.jpeg_within(Picture(CAT), 10)[0].setting == 1
+    entry = format_comparison.jpeg_within(Picture(CAT), 4000)[0]
+    assert entry.size <= 4000 < len(format_comparison.encode(Picture(CAT), "JPEG", entry.setting + 1))
+    assert format_comparison.jpeg_within(Picture(CAT), 10)[0].setting == 1
 
 
 def test_a_grainy_picture_still_makes_a_jpeg_of_the_highest_quality():
     grain = Picture(np.random.default_rng(0).integers(0, 256, (200, 200, 3), np.uint8))
-    entry, _ = rivals.jpeg_within(grain, 10**6)
+    entry, _ = format_comparison.jpeg_within(grain, 10**6)
     assert entry.setting == 100
     assert entry.psnr > 45

@@ -4,7 +4,7 @@ from skimage import data
 from skimage.metrics import peak_signal_noise_ratio
 from skimage.restoration import denoise_nl_means
 
-from svdlab.core.denoising.nearby import shrinkage
+from svdlab.core.denoise.local_shrinkage import shrinkage
 from svdlab.errors import InputError
 from svdlab.formats.images import Picture
 from svdlab.jobs.denoise import add_noise, denoise, estimate_noise

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from svdlab.core import svd
-from svdlab.core.lessons import PlaneMotion, by_hand, noisy_matrix
+from svdlab.core.matrix import PlaneMotion, by_hand, noisy_matrix
 from svdlab.core.qr import pivoted_qr
 from svdlab.core.ranks import RankRule, stored_numbers
 from svdlab.errors import LimitError

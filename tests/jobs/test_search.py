@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from svdlab.core.ranks import RankRule
 from svdlab.core.search import vocabulary, words
 from svdlab.errors import InputError, LimitError
-from svdlab.formats.documents.gathering import Reading
+from svdlab.formats.documents.loading import DocumentOptions
 from svdlab.formats.limits import Limits
 from svdlab.formats.search_index import index_bytes, read_index, write_index
 from svdlab.formats.source import Source
@@ -25,7 +25,9 @@ VERSION_1 = Source.from_path(Path(__file__).with_name("search-index-1.npz"))
 
 
 def index_of(*lines, weighting=None):
-    return build_index(open_collection([Source("a.txt", "\n".join(lines).encode())], Reading(lines=True)), weighting)
+    return build_index(
+        open_collection([Source("a.txt", "\n".join(lines).encode())], DocumentOptions(lines=True)), weighting
+    )
 
 
 def hits(index, text, method=None, rank=None):
@@ -56,7 +58,7 @@ def test_the_textbooks_errors(medical):
     by_svd = [0.80744, 0.69453, 0.56917, 0.41689, 0.31125, 0.22919, 0.12751, 0.08800]
     by_qr = [0.91127, 0.77812, 0.67493, 0.48616, 0.39030, 0.26298, 0.14444, 0.08918]
     assert medical.spectrum.errors[:8] == pytest.approx(by_svd, abs=1e-5)
-    assert asking.factor_by_qr(medical)[1][:8] == pytest.approx(by_qr, abs=1e-5)
+    assert asking.factor_by_qr(medical.weighted)[1][:8] == pytest.approx(by_qr, abs=1e-5)
 
 
 def test_the_textbooks_traps(medical):
@@ -93,7 +95,7 @@ def test_rank_rules_and_limits(medical):
     assert build_index(medical.collection, rule=RankRule("energy", 0.9)).rank == 5
     assert "the rank is 9" in build_index(medical.collection, rule=RankRule("fixed", 500)).notes[0]
     with pytest.raises(LimitError, match="dense"):
-        asking.factor_by_qr(medical, limits=Limits(cells=100))
+        asking.factor_by_qr(medical.weighted, limits=Limits(cells=100))
 
 
 def test_the_sample_and_an_energy_rule_beyond_the_first_topics():

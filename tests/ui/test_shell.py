@@ -57,7 +57,7 @@ def test_the_environment_sets_a_limit_for_the_app_and_the_commands():
 def test_blas_keeps_to_the_quota_whenever_it_is_loaded():
     """joblib reads this variable where it also reads a container's quota."""
     code = (
-        "import numpy, threadpoolctl, svdlab.host; svdlab.host.fit_in(); import scipy.linalg;"
+        "import numpy, threadpoolctl, svdlab.host; svdlab.host.configure_process(); import scipy.linalg;"
         "print({pool['num_threads'] for pool in threadpoolctl.threadpool_info()})"
     )
     assert printed(code, LOKY_MAX_CPU_COUNT="1") == "{1}"

@@ -5,7 +5,7 @@ import threading
 from contextlib import closing
 from typing import Any
 
-from svdlab.core.search.words import UNSPACED
+from svdlab.core.writing_systems import UNSPACED
 from svdlab.errors import InputError
 from svdlab.formats.bundles import check_zip
 from svdlab.formats.limits import Limits

@@ -6,11 +6,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from svdlab.core.search.words import UNSPACED
+from svdlab.core.writing_systems import UNSPACED
 from svdlab.errors import InputError
 from svdlab.formats.limits import Limits
 from svdlab.formats.source import Source
 from svdlab.formats.text import read_text
+from svdlab.wording import left_out, listed
 
 if TYPE_CHECKING:
     from svdlab.formats.tables import Table, TableOptions
@@ -25,7 +26,7 @@ QUERY_NAMES = ("query", "question")
 
 
 @dataclass(frozen=True)
-class Columns:
+class TextColumns:
     """Which column or key holds the id, and which the text. Left empty, they are found by their names."""
 
     id: str | None = None
@@ -47,7 +48,7 @@ def line_records(text: str) -> Records:
     return Records([""] * len(lines), lines)
 
 
-def json_records(source: Source, columns: Columns, encoding: str | None) -> Records:
+def json_records(source: Source, columns: TextColumns, encoding: str | None) -> Records:
     """An object on each line, or one list of objects, which may stand within an object."""
     text, decoder = (
         read_text(source, encoding)[0],
@@ -72,7 +73,7 @@ def json_records(source: Source, columns: Columns, encoding: str | None) -> Reco
     return _records(len(rows), named, parts, cells, notes)
 
 
-def table_records(source: Source, columns: Columns, options: "TableOptions", limits: Limits) -> Records:
+def table_records(source: Source, columns: TextColumns, options: "TableOptions", limits: Limits) -> Records:
     table = text_table(source, options, limits)
     if options.header is None and not (columns.id or columns.text) and has_text_for_header(table):
         found = table_records(source, columns, replace(options, header=False), limits)
@@ -138,12 +139,12 @@ def _called(names: Iterable[str], usual: Sequence[str]) -> list[str]:
 
 
 def _chosen(
-    file: str, names: list[str], worded: list[str], columns: Columns
+    file: str, names: list[str], worded: list[str], columns: TextColumns
 ) -> tuple[list[str], list[str], tuple[str, ...]]:
     """The id's column, if there is one; the text's, by name or else all that hold words; and a note on the rest."""
     for name in filter(None, (columns.id, *columns.text)):
         if name not in names:
-            raise InputError(f"{file} has no column “{name}”: choose from {', '.join(names[:12])}.")
+            raise InputError(f"{file} has no column “{name}”: choose from {listed(names)}.")
     named = [columns.id] if columns.id else _called(names, ID_NAMES)[:1]
     body = _called(names, TEXT_NAMES)
     usual = [*_called(names, TITLE_NAMES), *body] if body else [name for name in worded if name not in named]
@@ -154,7 +155,7 @@ def _chosen(
     if not (parts := list(columns.text) or usual):
         raise InputError(f"{file} has no column of text: name one, or read the file as a term × document matrix.")
     left = [] if columns.text or columns.of_queries else [name for name in worded if name not in named + parts]
-    return named, parts, (f"Searched: {', '.join(parts)}. Left out: {', '.join(left[:12])}.",) if left else ()
+    return named, parts, left_out(left, "not searched")
 
 
 def _records(

@@ -15,12 +15,12 @@ Judgements = dict[str, dict[str, int]]
 
 
 def trec_id(name: str) -> str:
-    """White space separates a run's fields, so it is written as in a URL: a space is %20."""
+    """Escape white space, which separates a run's fields, as in a URL: a space is %20."""
     return re.sub(r"\s", lambda space: quote(space[0]), name)
 
 
 def run_lines(query: str, hits: Iterable[tuple[str, float]], tag: str) -> str:
-    """Nine digits keep all of a float32, so trec_eval, which sorts by score, finds the same order."""
+    """Write a query's hits. Nine digits keep all of a float32, so that trec_eval finds the same order."""
     return "".join(f"{query} Q0 {name} {rank} {score:.9g} {tag}\n" for rank, (name, score) in enumerate(hits, 1))
 
 

@@ -2,19 +2,17 @@
 
 from dataclasses import dataclass, replace
 from itertools import permutations
-from typing import Literal
 
 import numpy as np
 
+from svdlab.choices import Meaning, RatingsLayout
 from svdlab.core.arrays import Array
 from svdlab.errors import InputError
 from svdlab.formats.ratings import cells
 from svdlab.formats.ratings.headings import WIDEST_LIST, IdColumns, column_called, may_rate, roles_by_name
 from svdlab.formats.tables import Table
-from svdlab.formats.tables.table import listed, quoted, unnamed
-
-Layout = Literal["list", "grid"]
-Meaning = Literal["ratings", "counts"]
+from svdlab.formats.tables.table import unnamed
+from svdlab.wording import listed, quoted
 
 NONE = "none"
 
@@ -26,10 +24,14 @@ MOST_LEVELS = 21
 
 
 @dataclass(frozen=True)
-class Arrangement:
-    """Columns by name or by place from 1. None leaves a choice to the reader, and “none” says that there is none."""
+class RatingColumns:
+    """How a table holds its ratings.
 
-    layout: Layout | None = None
+    Columns go by name or by place from 1. None leaves a choice to the reader, and “none” says that there is no such
+    column.
+    """
+
+    layout: RatingsLayout | None = None
     user: str | None = None
     item: str | None = None
     rating: str | None = None
@@ -39,6 +41,11 @@ class Arrangement:
     @property
     def id_columns(self) -> IdColumns:
         return IdColumns(self.user, self.item)
+
+    def as_options(self) -> dict[str, str | None]:
+        """Return these choices under the names that the commands and the library give them."""
+        columns = {f"{role}_column": getattr(self, role) for role in ("user", "item", "rating", "time")}
+        return {"layout": self.layout, **columns, "values": self.meaning}
 
     def __str__(self) -> str:
         if self.layout == "grid":
@@ -52,31 +59,31 @@ class Arrangement:
         return self.meaning == "counts"
 
 
-AS_FOUND = Arrangement()
+DETECTED = RatingColumns()
 
 
-def arrange(table: Table, wishes: Arrangement = AS_FOUND) -> tuple[Arrangement, tuple[str, ...]]:
-    """The wishes with the rest filled in, and a note on what had to be guessed."""
+def detect_columns(table: Table, overrides: RatingColumns = DETECTED) -> tuple[RatingColumns, tuple[str, ...]]:
+    """Fill in what the overrides leave open, with a note on what had to be guessed."""
     if table.is_sparse:
-        return Arrangement("grid", meaning=wishes.meaning or "ratings"), ()
+        return RatingColumns("grid", meaning=overrides.meaning or "ratings"), ()
     names = table.frame.columns.tolist()
     named = roles_by_name(names) if table.how.header else {}
-    wished = _wished(table, wishes)
-    layout, doubt = wishes.layout or _plain_layout(table, named, wished), ""
+    chosen_roles = _chosen_roles(table, overrides)
+    layout, doubt = overrides.layout or _plain_layout(table, named, chosen_roles), ""
     if not layout:
         layout = "list" if _looks_like_list(table) else "grid"
         if len(names) + bool(table.how.header) > 2 and len(names) <= 4:
             doubt = f"If it is a {'grid' if layout == 'list' else 'list'}, set the layout."
     if layout == "grid":
-        user = wished.get("user", named.get("user") or _row_names(table))
-        found = Arrangement("grid", user, meaning=wishes.meaning or "ratings")
+        user = chosen_roles.get("user", named.get("user") or _row_names(table))
+        found = RatingColumns("grid", user, meaning=overrides.meaning or "ratings")
     else:
-        roles = {role: name for role, name in named.items() if name not in wished.values()}
+        roles = {role: name for role, name in named.items() if name not in chosen_roles.values()}
         if "rating" not in roles and "count" in roles:
             roles["rating"] = roles["count"]
-        roles_given: dict[str, str | None] = {**roles, **wished}
+        roles_given: dict[str, str | None] = {**roles, **chosen_roles}
         found = _list(table, roles_given)
-        found = replace(found, meaning=wishes.meaning or _meaning(table, found.rating, named))
+        found = replace(found, meaning=overrides.meaning or _meaning(table, found.rating, named))
         if found.rating and found.rating not in roles_given.values() and (table.how.header or found.are_counts):
             doubt = "If that is wrong, set the columns, or what the values mean."
         elif found.time and not table.how.header and found.time != names[0]:
@@ -84,20 +91,20 @@ def arrange(table: Table, wishes: Arrangement = AS_FOUND) -> tuple[Arrangement, 
     return found, (f"{table.name} is read as {found}. {doubt}",) if doubt else ()
 
 
-def _wished(table: Table, wishes: Arrangement) -> dict[str, str | None]:
-    names, wished = table.frame.columns.tolist(), {}
+def _chosen_roles(table: Table, overrides: RatingColumns) -> dict[str, str | None]:
+    names, chosen_roles = table.frame.columns.tolist(), {}
     for role in ("user", "item", "rating", "time"):
-        if (wanted := getattr(wishes, role)) is not None:
-            wished[role] = column_called(wanted, names)
-            if not wished[role] and wanted != NONE:
+        if (wanted := getattr(overrides, role)) is not None:
+            chosen_roles[role] = column_called(wanted, names)
+            if not chosen_roles[role] and wanted != NONE:
                 raise InputError(f"{table.name} has no column {quoted(wanted)}: choose from {listed(names)}.")
-    if len(chosen := [name for name in wished.values() if name]) > len(set(chosen)):
+    if len(chosen := [name for name in chosen_roles.values() if name]) > len(set(chosen)):
         raise InputError(f"One column of {table.name} has two roles: choose a different one for each.")
-    return wished
+    return chosen_roles
 
 
-def _plain_layout(table: Table, named: dict[str, str], wished: dict[str, str | None]) -> Layout | None:
-    if wished.get("item") or wished.get("rating"):
+def _plain_layout(table: Table, named: dict[str, str], chosen_roles: dict[str, str | None]) -> RatingsLayout | None:
+    if chosen_roles.get("item") or chosen_roles.get("rating"):
         return "list"
     if table.how.row_names or table.shape[1] > WIDEST_LIST:
         return "grid"
@@ -111,7 +118,7 @@ def _looks_like_list(table: Table) -> bool:
     names, width = table.frame.columns.tolist(), table.shape[1]
     if width < 2:
         raise InputError(f"{table.name} has one column, and ratings need a user and an item: check the separator.")
-    first, second, *rest = columns = [cells.glance(table, name) for name in names]
+    first, second, *rest = columns = [cells.numeric_sample(table, name) for name in names]
     if second is None:
         is_one_row_each = not _repeats(table, names[:1]) and not _repeats(table, names[1:2])
         return not (is_one_row_each and sum(column is not None for column in rest) > 2)
@@ -148,12 +155,12 @@ def _row_names(table: Table) -> str | None:
     names = table.frame.columns.tolist()
     if table.how.row_names or len(names) < 2:
         return None
-    texts = [name for name in names[:3] if (found := cells.glance(table, name)) is None or _are_times(found)]
+    texts = [name for name in names[:3] if (found := cells.numeric_sample(table, name)) is None or _are_times(found)]
     if texts:
         return str(next((name for name in texts if not _is_time(table, name)), texts[0]))
     if table.how.header and (not may_rate(names[0]) or "user" in roles_by_name(names[:1])):
         return str(names[0])
-    first, second = cells.glance(table, names[0]), cells.glance(table, names[1])
+    first, second = cells.numeric_sample(table, names[0]), cells.numeric_sample(table, names[1])
     assert first is not None and second is not None
     stands_out = first.max() > max(MOST_STARS, np.nan_to_num(second).max()) or (np.diff(first) == 1).all()
     return (
@@ -161,7 +168,7 @@ def _row_names(table: Table) -> str | None:
     )
 
 
-def _list(table: Table, roles: dict[str, str | None]) -> Arrangement:
+def _list(table: Table, roles: dict[str, str | None]) -> RatingColumns:
     """Roles that no heading or wish gives go by position."""
     if not (roles or table.how.header) and (order := _misplaced_ratings(table)):
         roles = dict(zip(("user", "item", "rating"), order, strict=True))
@@ -176,11 +183,11 @@ def _list(table: Table, roles: dict[str, str | None]) -> Arrangement:
     if not (user and item):
         raise InputError(f"{table.name} needs a column of users and one of items: check the separator and the columns.")
     time = roles.get("time", None if table.how.header else next((n for n in free if _is_time(table, n)), None))
-    numeric = [name for name in free if cells.glance(table, name) is not None and not _is_time(table, name)]
+    numeric = [name for name in free if cells.numeric_sample(table, name) is not None and not _is_time(table, name)]
     candidates = [name for name in numeric if may_rate(name)] if table.how.header else numeric[:1]
     if "rating" not in roles and len(candidates) > 1:
         raise InputError(f"Any of {listed(candidates)} may hold the ratings in {table.name}: name one, or “none”.")
-    return Arrangement("list", user, item, roles.get("rating", next(iter(candidates), None)), time)
+    return RatingColumns("list", user, item, roles.get("rating", next(iter(candidates), None)), time)
 
 
 def _numbers_the_rows(table: Table, column: str) -> bool:
@@ -193,7 +200,10 @@ def _misplaced_ratings(table: Table) -> tuple[str, ...] | None:
     if len(names) < 3 or not 2 * MOST_LEVELS < table.shape[0] < 5 * _repeats(table, names[:2]):
         return None
     for user, item, rating in permutations(names):
-        values, others = cells.glance(table, rating), [cells.glance(table, name) for name in (user, item)]
+        values, others = (
+            cells.numeric_sample(table, rating),
+            [cells.numeric_sample(table, name) for name in (user, item)],
+        )
         fits = all(column is None or (_are_ids(column) and not _are_times(column)) for column in others)
         if fits and values is not None and names.index(user) < names.index(item) and rating != names[2]:
             is_scale = not _are_ids(values) or len(np.unique(values)) <= MOST_LEVELS
@@ -206,7 +216,7 @@ def _meaning(table: Table, column: str | None, named: dict[str, str]) -> Meaning
     """Unnamed values are counts if they are positive, and the largest is far above most."""
     if column is None or column == named.get("count"):
         return "counts"
-    if column == named.get("rating") or (values := cells.glance(table, column)) is None:
+    if column == named.get("rating") or (values := cells.numeric_sample(table, column)) is None:
         return "ratings"
     values = values[np.isfinite(values)]
     has_long_tail = len(values) and values.min() > 0 and np.quantile(values, 0.99) > 4 * np.quantile(values, 0.75)
@@ -228,13 +238,13 @@ def _are_times(values: Array) -> bool:
 
 
 def _is_time(table: Table, column: str) -> bool:
-    if (values := cells.glance(table, column)) is not None:
+    if (values := cells.numeric_sample(table, column)) is not None:
         return _are_times(values)
     return _is_date(table, column)
 
 
 def _is_date(table: Table, column: str) -> bool:
-    if cells.glance(table, column) is not None:
+    if cells.numeric_sample(table, column) is not None:
         return False
     first = cells.ids(table, column)[1][:20]
     return bool(first.str.contains(r"\d[-/. ].*\d\d").all()) and cells.dates(first) is not None

@@ -10,9 +10,9 @@ from svdlab.errors import InputError
 from svdlab.formats.tables import Table
 from svdlab.formats.tables.columns import as_text
 from svdlab.formats.tables.numbers import is_missing, is_number, read_number
-from svdlab.formats.tables.table import quoted
+from svdlab.wording import quoted
 
-GLANCE_ROWS = 2000
+SAMPLED_ROWS = 2000
 THUMBS = {"true": 1.0, "yes": 1.0, "like": 1.0, "false": 0.0, "no": 0.0, "dislike": 0.0}
 
 
@@ -40,9 +40,9 @@ def numbers(table: Table, column: str) -> Array:
     return np.asarray(values[codes])
 
 
-def glance(table: Table, column: str) -> Array | None:
+def numeric_sample(table: Table, column: str) -> Array | None:
     """Numbers from all along a column, to tell what it holds; None if most are text."""
-    cells = table.frame[column].iloc[:: table.shape[0] // GLANCE_ROWS + 1]
+    cells = table.frame[column].iloc[:: table.shape[0] // SAMPLED_ROWS + 1]
     if cells.dtype.kind in "iuf":
         return cells.to_numpy(float)
     codes, distinct = pd.factorize(cells)
@@ -54,7 +54,7 @@ def glance(table: Table, column: str) -> Array | None:
 
 def times(table: Table, column: str) -> Array | None:
     """Numbers that put the rows in order of time, with gaps first; None if the column cannot be read so."""
-    if glance(table, column) is not None:
+    if numeric_sample(table, column) is not None:
         return np.nan_to_num(numbers(table, column))
     codes, distinct = ids(table, column)
     moments = dates(distinct.where([not is_missing(cell) for cell in distinct.tolist()]))

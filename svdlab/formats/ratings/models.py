@@ -12,8 +12,8 @@ from svdlab.core.arrays import Array
 from svdlab.core.recommender import lists
 from svdlab.core.recommender.baselines import Biases, Popularity
 from svdlab.core.recommender.factors import LatentFactors
-from svdlab.core.recommender.interface import Recommender
-from svdlab.core.recommender.methods import Latent, Method, space_of
+from svdlab.core.recommender.interface import Predictor
+from svdlab.core.recommender.methods import Latent, RecommenderMethod, space_of
 from svdlab.core.recommender.neighbours import ItemBased, SvdSpace
 from svdlab.core.recommender.ranker import SvdRanker
 from svdlab.core.recommender.ratings import Ratings
@@ -37,7 +37,7 @@ KEYS: dict[type, dict[str, str]] = {
         "centre": "centre",
         "fewest": "fewest",
         "prior": "prior",
-        "stiffness": "stiffness",
+        "regularisation": "stiffness",
     },
     ItemBased: {"kind": "kind", "baseline": "baseline"},
     SvdSpace: {"kind": "kind", "baseline": "baseline", "vectors": "vectors", "values": "values"},
@@ -48,14 +48,14 @@ CLASSES = {"latent": Latent, "item-based": ItemBased, "svd-space": SvdSpace, "bi
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class RecommenderModel:
     data: NamedRatings
-    method: Method
-    recommender: Recommender
+    method: RecommenderMethod
+    recommender: Predictor
     notes: tuple[str, ...] = ()
 
 
-def write_model(model: Model) -> bytes:
+def write_model(model: RecommenderModel) -> bytes:
     data, ratings = model.data, model.data.ratings
     details = {
         "method": model.method.name,
@@ -70,7 +70,7 @@ def write_model(model: Model) -> bytes:
     return FORMAT.pack(details, arrays | _arrays(model.recommender, "model"))
 
 
-def read_model(source: Source, *, limits: Limits = COMMAND_LIMITS) -> Model:
+def read_model(source: Source, *, limits: Limits = COMMAND_LIMITS) -> RecommenderModel:
     with FORMAT.unpacked(source, limits) as (details, arrays):
         limits.check("ratings", len(arrays["ratings"]), source.name)
         _require(all(array.dtype.kind == "U" or np.isfinite(array).all() for array in arrays.values()))
@@ -81,11 +81,11 @@ def read_model(source: Source, *, limits: Limits = COMMAND_LIMITS) -> Model:
         ratings = Ratings(matrix, bool(details["are_counts"]), arrays.get("times"))
         _require(users.is_unique and items.is_unique and (titles is None or len(titles) == len(items)))
         _require(matrix.has_canonical_format and (ratings.times is None or ratings.times.shape == (matrix.nnz,)))
-        method = Method(details["method"], details["similarity"])
+        method = RecommenderMethod(details["method"], details["similarity"])
         kind = SvdRanker if ratings.are_counts and method.name == "latent" else CLASSES[method.name]
-        recommender: Recommender = _built(kind, "model", arrays, ratings)
-        _try_out(recommender, ratings)
-        return Model(NamedRatings(ratings, users, items, titles), method, recommender)
+        recommender: Predictor = _built(kind, "model", arrays, ratings)
+        _validate_shapes(recommender, ratings)
+        return RecommenderModel(NamedRatings(ratings, users, items, titles), method, recommender)
 
 
 def _arrays(part: Any, path: str) -> dict[str, Array]:
@@ -103,7 +103,7 @@ def _built(kind: Any, path: str, arrays: Mapping[str, Array], ratings: Ratings) 
     return kind(**saved, **{field: ratings for field, hint in hints.items() if hint is Ratings})
 
 
-def _try_out(recommender: Recommender, ratings: Ratings) -> None:
+def _validate_shapes(recommender: Predictor, ratings: Ratings) -> None:
     """Arrays whose shapes do not agree fail here, and not in the middle of a page."""
     last = np.array([ratings.matrix.shape[1] - 1])
     history = ratings.history(last, ratings.matrix.data[:1])

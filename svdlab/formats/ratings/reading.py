@@ -13,11 +13,11 @@ from svdlab.errors import InputError
 from svdlab.formats.bundles import unzipped
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.ratings import cells
-from svdlab.formats.ratings.arrangement import AS_FOUND, Arrangement, arrange
+from svdlab.formats.ratings.arrangement import DETECTED, RatingColumns, detect_columns
 from svdlab.formats.ratings.headings import roles_by_name
 from svdlab.formats.source import Source
 from svdlab.formats.tables import Table
-from svdlab.formats.tables.table import listed, quoted
+from svdlab.wording import counted, left_out, listed, quoted
 
 # The ratings and the item names in the zips of MovieLens.
 MOVIELENS = {"ratings.csv": "movies.csv", "ratings.dat": "movies.dat", "u.data": "u.item"}
@@ -34,7 +34,7 @@ class NamedRatings:
     users: "pd.Index[str]"
     items: "pd.Index[str]"
     titles: "pd.Index[str] | None" = None
-    found: Arrangement = AS_FOUND
+    found: RatingColumns = DETECTED
     notes: tuple[str, ...] = ()
 
     @cached_property
@@ -58,14 +58,17 @@ def unpack(source: Source, *, limits: Limits = COMMAND_LIMITS) -> tuple[Source, 
     raise InputError(f"{source.name} holds no {listed(list(MOVIELENS))}: unpack it, and choose the file of ratings.")
 
 
-def read_ratings(table: Table, wishes: Arrangement = AS_FOUND, *, limits: Limits = COMMAND_LIMITS) -> NamedRatings:
-    """`table` must have been read with `keep_text=wishes.id_columns`, or 007 and 7 are one id."""
-    found, doubts = arrange(table, wishes)
+def read_ratings(table: Table, overrides: RatingColumns = DETECTED, *, limits: Limits = COMMAND_LIMITS) -> NamedRatings:
+    """Collect a table's ratings with their ids.
+
+    `table` must have been read with `keep_text=wishes.id_columns`, or 007 and 7 are one id.
+    """
+    found, doubts = detect_columns(table, overrides)
     entries = _from_grid(table, found) if found.layout == "grid" else _from_list(table, found)
-    notes, values = [*doubts, *entries.notes], entries.values
+    notes, values = [*table.notes, *doubts, *entries.notes], entries.values
     gaps = {"no user": entries.users < 0, "no item": entries.items < 0, "no value": np.isnan(values)}
     gaps |= {"a count of 0 or less": values <= 0} if found.are_counts else {}
-    notes += [f"Skipped, with {cause}: {_many(gap.sum(), 'row')}." for cause, gap in gaps.items() if gap.any()]
+    notes += [f"Skipped, with {cause}: {counted(gap.sum(), 'row')}." for cause, gap in gaps.items() if gap.any()]
     kept = ~np.logical_or.reduce(list(gaps.values()))
     if not (count := int(kept.sum())):
         raise InputError(f"{table.name}, read as {found}, holds no ratings: check the layout and the columns.")
@@ -78,7 +81,7 @@ def read_ratings(table: Table, wishes: Arrangement = AS_FOUND, *, limits: Limits
     ratings = Ratings.of(users, items, values, times, are_counts=found.are_counts)
     if repeats := count - ratings.matrix.nnz:
         rule = "they add up" if found.are_counts else "the later row counts" if times is None else "the latest counts"
-        notes.append(f"The same user and item come again in {_many(repeats, 'row')}: {rule}.")
+        notes.append(f"The same user and item come again in {counted(repeats, 'row')}: {rule}.")
     data = NamedRatings(ratings, user_ids, item_ids, None, replace(found, time=None) if times is None else found)
     title = roles_by_name(table.frame.columns.tolist()).get("title") if found.item else None
     if found.item and title and title not in (found.user, found.item) and _describes(table, title, found.item):
@@ -87,7 +90,7 @@ def read_ratings(table: Table, wishes: Arrangement = AS_FOUND, *, limits: Limits
 
 
 def name_columns(names: Sequence[str]) -> list[str]:
-    """For the table reader: the ids and the titles in a table of item names."""
+    """Choose the columns of ids and of titles in a table of item names."""
     named = roles_by_name(names)
     keys = [name for name in (named.get("item"), *names) if name and (name.lower() == "id" or name in named.values())]
     key = next((name for name in keys if name.lower() == "id" or "title" in named), names[0])
@@ -96,7 +99,7 @@ def name_columns(names: Sequence[str]) -> list[str]:
 
 
 def with_titles(data: NamedRatings, table: Table) -> NamedRatings:
-    """`table` must have been read with `keep_text=name_columns`."""
+    """Give the items their titles. `table` must have been read with `keep_text=name_columns`."""
     if len(columns := name_columns(table.frame.columns.tolist())) < 2:
         raise InputError(f"{table.name} needs a column of item ids and one of names: check the separator.")
     titles, unnamed = _titles(table, columns[0], columns[1], data.items)
@@ -105,13 +108,13 @@ def with_titles(data: NamedRatings, table: Table) -> NamedRatings:
             f"No id in the column {quoted(columns[0])} of {table.name} is an item, such as {quoted(data.items[0])}: "
             "put the items' ids first, and their names second."
         )
-    note = (f"{table.name} has no name for {_many(unnamed, 'item')}: ids stand in.",) if unnamed else ()
+    note = (f"{table.name} has no name for {counted(unnamed, 'item')}: ids stand in.",) if unnamed else ()
     return replace(data, titles=titles, notes=data.notes + note)
 
 
-def read_pairs(table: Table, wishes: Arrangement = AS_FOUND) -> pd.DataFrame:
+def read_pairs(table: Table, overrides: RatingColumns = DETECTED) -> pd.DataFrame:
     """The columns `user` and `item`, as categoricals, with a row for each of the table's."""
-    found, _ = arrange(table, replace(wishes, layout="list", rating="none", time="none"))
+    found, _ = detect_columns(table, replace(overrides, layout="list", rating="none", time="none"))
     assert found.user and found.item
     columns = {"user": cells.ids(table, found.user), "item": cells.ids(table, found.item)}
     return pd.DataFrame({role: pd.Categorical.from_codes(*column) for role, column in columns.items()})
@@ -128,7 +131,7 @@ class _Entries:
     notes: tuple[str, ...] = ()
 
 
-def _from_list(table: Table, found: Arrangement) -> _Entries:
+def _from_list(table: Table, found: RatingColumns) -> _Entries:
     assert found.user and found.item
     values = cells.numbers(table, found.rating) if found.rating else np.ones(table.shape[0])
     times = cells.times(table, found.time) if found.time else None
@@ -140,8 +143,11 @@ def _from_list(table: Table, found: Arrangement) -> _Entries:
     return _Entries(*cells.ids(table, found.user), *cells.ids(table, found.item), values, times, notes)
 
 
-def _from_grid(table: Table, found: Arrangement) -> _Entries:
-    """0 is “not rated”, unless empty cells say that. Users and items with no names are numbered from 0."""
+def _from_grid(table: Table, found: RatingColumns) -> _Entries:
+    """Collect the ratings in a grid. 0 is “not rated”, unless empty cells say that.
+
+    Users and items with no names are numbered from 0.
+    """
     if table.is_sparse:
         grid = table.matrix().values.tocoo()
         rated = grid.data != 0
@@ -149,7 +155,7 @@ def _from_grid(table: Table, found: Arrangement) -> _Entries:
         return _Entries(grid.row[rated], user_ids, grid.col[rated], item_ids, grid.data[rated].astype(float))
     others = [name for name in table.frame.columns if name != found.user]
     plain = set(table.numeric_columns)
-    names = [name for name in others if name in plain or cells.glance(table, name) is not None]
+    names = [name for name in others if name in plain or cells.numeric_sample(table, name) is not None]
     if not names:
         raise InputError(f"{table.name}, read as {found}, has no column of numbers: check the layout.")
     blocks = [name for name in names if name not in plain], [name for name in names if name in plain]
@@ -164,7 +170,7 @@ def _from_grid(table: Table, found: Arrangement) -> _Entries:
         users, user_ids = cells.ids(table, found.user)
     else:
         users, user_ids = pd.factorize(pd.Index(table.row_names or _numbered(len(values))))
-    notes = [f"Left out, as text: {listed(text)}."] if (text := pd.Index(others).difference(names).tolist()) else []
+    notes = list(left_out(pd.Index(others).difference(names).tolist(), "text"))
     if has_gaps and (values == 0).any() and not found.are_counts:
         notes.append("The grid has empty cells, so its zeros are ratings.")
     item_ids = pd.Index(names) if table.how.header else _numbered(len(names))
@@ -197,7 +203,3 @@ def _titles(table: Table, key: str, title: str, items: "pd.Index[str]") -> tuple
     name_of[keys[named]] = names[named]
     codes = name_of[key_ids.get_indexer(items)]
     return texts.append(pd.Index([""]))[codes].where(codes >= 0, items), int(np.sum(codes < 0))
-
-
-def _many(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * int(count != 1)}"

@@ -23,16 +23,16 @@ HEADER = struct.Struct("<4sBBBIII")
 CHECKSUM = struct.Struct("<I")
 
 
-class Method(IntEnum):
+class CodingMethod(IntEnum):
     RANK_K = 1
     PATCHES = 2
 
 
-DECODERS = {Method.RANK_K: factors.decode, Method.PATCHES: patches.decode}
+DECODERS = {CodingMethod.RANK_K: factors.decode, CodingMethod.PATCHES: patches.decode}
 
 
-def pack(method: Method, picture: Picture, payload: bytes) -> bytes:
-    """`picture` gives the shape, and the transparency, which is kept without loss."""
+def pack(method: CodingMethod, picture: Picture, payload: bytes) -> bytes:
+    """Write the file. `picture` gives the shape, and the transparency, which is kept without loss."""
     alpha = b"" if picture.alpha is None else zlib.compress(np.diff(picture.alpha, prepend=np.uint8(0)).tobytes())
     header = HEADER.pack(MAGIC, VERSION, method, picture.pixels.shape[2], picture.height, picture.width, len(alpha))
     body = header + alpha + payload

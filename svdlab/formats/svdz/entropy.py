@@ -2,13 +2,14 @@
 an encoder's methods take the values to write and return them, and a decoder's take stand-ins and return what it read.
 """
 
-from typing import Protocol
+from functools import cache
+from typing import Any, Protocol
 
 import numpy as np
-from constriction import stream
 
 from svdlab.core.arrays import Array
-from svdlab.core.patches.contexts import BOUNDS, CONTEXTS
+from svdlab.core.codec.contexts import BOUNDS, CONTEXTS
+from svdlab.errors import InputError
 
 # A magnitude is a token, and the bits that say how far it lies above the token's base.
 BASES = np.array([0, 1, 2, 3, 4, 6, 8, 12, 16, 24, *(1 << bits for bits in range(5, 24))], np.int32)
@@ -20,8 +21,20 @@ COUNT = 64  # what one occurrence adds to a token's count
 MEMORY = 1 << 16  # a context's counts are scaled back to this sum
 SHORTEST_RUN = 16
 
-_CATEGORICAL, _UNIFORM = stream.model.Categorical(perfect=False), stream.model.Uniform()
 _SMALL_TOKENS = (np.searchsorted(BASES, np.arange(65), "right") - 1).astype(np.int32)
+
+
+@cache
+def _library() -> tuple[Any, Any, Any]:
+    """Load constriction's coders and its two models on first use, since it has no build for Linux on Arm."""
+    try:
+        from constriction import stream
+    except ImportError as error:
+        raise InputError(
+            "The patch codec needs the library constriction, which is not available for this processor: "
+            "use rank k or another format here, or open the .svdz on an x86-64 machine or a Mac."
+        ) from error
+    return stream.queue, stream.model.Categorical(perfect=False), stream.model.Uniform()
 
 
 class Coder(Protocol):
@@ -32,14 +45,15 @@ class Coder(Protocol):
 
 class Encoder:
     def __init__(self) -> None:
-        self._stream = stream.queue.RangeEncoder()
+        coders, self._categorical, self._uniform = _library()
+        self._stream = coders.RangeEncoder()
 
     def uniform(self, values: Array, sizes: Array) -> Array:
-        self._stream.encode(values, _UNIFORM, sizes)
+        self._stream.encode(values, self._uniform, sizes)
         return values
 
     def weighted(self, tokens: Array, weights: Array) -> Array:
-        self._stream.encode(tokens, _CATEGORICAL, weights)
+        self._stream.encode(tokens, self._categorical, weights)
         return tokens
 
     def finish(self) -> bytes:
@@ -48,13 +62,14 @@ class Encoder:
 
 class Decoder:
     def __init__(self, data: memoryview) -> None:
-        self._stream = stream.queue.RangeDecoder(np.frombuffer(data, "<u4").astype(np.uint32))
+        coders, self._categorical, self._uniform = _library()
+        self._stream = coders.RangeDecoder(np.frombuffer(data, "<u4").astype(np.uint32))
 
     def uniform(self, values: Array, sizes: Array) -> Array:
-        return np.asarray(self._stream.decode(_UNIFORM, sizes))
+        return np.asarray(self._stream.decode(self._uniform, sizes))
 
     def weighted(self, tokens: Array, weights: Array) -> Array:
-        return np.asarray(self._stream.decode(_CATEGORICAL, weights))
+        return np.asarray(self._stream.decode(self._categorical, weights))
 
 
 def number(coder: Coder, value: int, bits: int) -> int:
@@ -68,7 +83,7 @@ def tokens_of(magnitudes: Array) -> Array:
     return tokens
 
 
-class Model:
+class ProbabilityModel:
     """How often each token has come in each context."""
 
     def __init__(self) -> None:

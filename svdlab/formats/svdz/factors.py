@@ -7,7 +7,7 @@ import numpy as np
 
 from svdlab.core import Svd
 from svdlab.core.arrays import Array
-from svdlab.core.layers import Layers
+from svdlab.core.compress import Layers
 from svdlab.formats.svdz.streams import inflate
 from svdlab.progress import Progress
 
@@ -20,7 +20,7 @@ LEAST_ADDED_MSE = 0.01
 
 
 def encode(layers: Layers, mse: float) -> bytes:
-    """σu and σv are rounded to one step, so that each number, strong layer or weak, adds the same error."""
+    """Round σu and σv to one step, so that each number adds the same error, and pack them."""
     count, rank = len(layers.factors), layers.rank
     rows, columns = len(layers.factors[0].u), layers.factors[0].vt.shape[1]
     step = np.sqrt(12 * max(ADDED_SHARE * mse, LEAST_ADDED_MSE) * rows * columns / (rank * (rows + columns)))

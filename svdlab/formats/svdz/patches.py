@@ -10,12 +10,12 @@ from math import prod
 import numpy as np
 
 from svdlab.core.arrays import Array
+from svdlab.core.codec.basis import Rotation
+from svdlab.core.codec.contexts import CoefficientScan, diagonals
+from svdlab.core.codec.steps import COARSEST, step_at, step_index
+from svdlab.core.codec.tiles import Plane, Tile, Window, blank, restore, windows
 from svdlab.core.parallel import in_parallel
-from svdlab.core.patches.basis import Rotation
-from svdlab.core.patches.contexts import Walk, diagonals
-from svdlab.core.patches.steps import COARSEST, step_at, step_index
-from svdlab.core.patches.tiles import Plane, Tile, Window, blank, restore, windows
-from svdlab.formats.svdz.entropy import TOKENS, Coder, Decoder, Encoder, Model, number, tokens_of
+from svdlab.formats.svdz.entropy import TOKENS, Coder, Decoder, Encoder, ProbabilityModel, number, tokens_of
 from svdlab.progress import Progress
 
 # The bytes of the stream, the step's index, and whether the patches are lapped. A byte of smoothing a plane follows.
@@ -50,7 +50,7 @@ def decode(payload: memoryview, shape: tuple[int, int, int], progress: Progress)
 
 
 def read_tile(data: memoryview, shape: tuple[int, ...]) -> Tile:
-    """From its record."""
+    """Decode a tile from its record."""
     _, index, lapped = HEADER.unpack_from(data)
     if index > COARSEST:
         raise ValueError("no such step")
@@ -71,7 +71,9 @@ def _records(payload: memoryview, shape: tuple[int, int, int]) -> Iterator[tuple
 
 def _code_tile(coder: Coder, tile: Tile) -> Tile:
     """Write the tile, or read into a blank one."""
-    models: dict[tuple[bool, bool], tuple[Model, Model]] = defaultdict(lambda: (Model(), Model()))
+    models: dict[tuple[bool, bool], tuple[ProbabilityModel, ProbabilityModel]] = defaultdict(
+        lambda: (ProbabilityModel(), ProbabilityModel())
+    )
     colour, planes = _code_rotations(coder, tile.colour, len(tile.planes)), list[Plane]()
     for plane in tile.planes:
         rotations = _code_rotations(coder, plane.rotations, prod(plane.levels[0].shape[:2]))
@@ -91,14 +93,14 @@ def _code_rotations(coder: Coder, rotations: tuple[Rotation, ...], size: int) ->
     return tuple(Rotation(*rotation) for rotation in fields.tolist())
 
 
-def _code_level(coder: Coder, level: Array, models: tuple[Model, Model]) -> None:
-    """The first diagonal has nothing before it to go by, so it has a model of its own."""
+def _code_level(coder: Coder, level: Array, models: tuple[ProbabilityModel, ProbabilityModel]) -> None:
+    """Write or read one level. The first diagonal has nothing before it to go by, so it has a model of its own."""
     peaks, order = np.maximum(level.max(axis=(2, 3)), -level.min(axis=(2, 3))), diagonals(*level.shape[:2])
     tops = tokens_of(np.array([peaks[diagonal].max() for diagonal in order], np.int32))
     count = number(coder, len(np.trim_zeros(tops, "b")), 4)
     tops = coder.uniform(np.maximum(tops[:count], 1), np.full(count, 32, np.int32))
     if count > len(order) or not all(0 < top < TOKENS for top in tops):
         raise ValueError("no such diagonal")
-    walk = Walk(level)
+    scan = CoefficientScan(level)
     for index, top in enumerate(tops.tolist()):
-        walk.diagonal(*order[index], partial(models[min(index, 1)].code, coder, top))
+        scan.diagonal(*order[index], partial(models[min(index, 1)].code, coder, top))

@@ -8,7 +8,7 @@ from svdlab.core.arrays import Array
 
 
 def inflate(data: memoryview, size: int) -> Array:
-    """Exactly `size` bytes. No more is ever unpacked, whatever the stream holds."""
+    """Unpack exactly `size` bytes, and never more, whatever the stream holds."""
     stream = zlib.decompressobj()
     content = stream.decompress(data, size + 1)
     if len(content) != size or not stream.eof:

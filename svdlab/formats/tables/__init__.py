@@ -1,5 +1,6 @@
 """The one reader of tables and matrices, and the one writer."""
 
+import os
 import zipfile
 from dataclasses import replace
 
@@ -38,14 +39,18 @@ _SIGNATURES = {
 
 
 def read_table(
-    source: Source,
+    source: Source | str | os.PathLike[str],
     options: TableOptions = AUTOMATIC,
     *,
     keep_text: KeepText | None = None,
     limits: Limits = COMMAND_LIMITS,
     progress: Progress = silent,
 ) -> Table:
-    """`keep_text` gets the column names and returns those to keep as they are written, as categorical columns."""
+    """Read a table or a matrix of any supported kind.
+
+    `keep_text` gets the column names and returns those to keep as they are written, as categorical columns.
+    """
+    source = Source.of(source)
     source.check(limits)
     # Each reader is imported when it is needed, since their libraries take longer to load than a file to read.
     match kind := file_kind(source):
@@ -65,7 +70,7 @@ def read_table(
             from svdlab.formats.tables.arrays import read_array
 
             table = read_array(source, kind, options, limits)
-    table = replace(table, limits=limits)
+    table = replace(table, limits=limits, source=source, options=options)
     return table.transposed() if options.transpose else table
 
 

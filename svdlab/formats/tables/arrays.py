@@ -19,7 +19,8 @@ from svdlab.formats.bundles import check_zip
 from svdlab.formats.limits import Limits
 from svdlab.formats.source import Source
 from svdlab.formats.tables.options import TableOptions
-from svdlab.formats.tables.table import Table, chosen_sheet, frame_of, quoted
+from svdlab.formats.tables.table import Table, chosen_sheet, frame_of
+from svdlab.wording import quoted
 
 File = Any  # SciPy's stubs leave out the open files that its functions take
 

@@ -46,7 +46,7 @@ class Body:
         return len(self.layout.names)
 
     def cells(self, progress: Progress) -> pd.DataFrame:
-        """By position and by the file's row numbers. Refuses rows of another length than the rest."""
+        """Parse the cells, by position and by the file's row numbers. Refuses rows of another length than the rest."""
         try:
             cells = self._parsed(progress)
         except pd.errors.ParserError as error:
@@ -70,7 +70,7 @@ class Body:
         return cells
 
     def _cuts(self) -> Iterator[int]:
-        """At line ends that are not inside quotes."""
+        """Cut the text into blocks, at line ends that are not inside quotes."""
         text, quote, size = self.text, self.dialect.quote, max(BLOCK_CHARACTERS, BLOCK_CHARACTERS_A_COLUMN * self.width)
         has_quotes, at, is_inside = bool(quote) and quote in text, self.start, False
         yield at

@@ -8,19 +8,20 @@ import numpy as np
 import pandas as pd
 
 from svdlab.errors import InputError
-from svdlab.formats.tables.endings import totals_rows
+from svdlab.formats.tables.footers import totals_rows
 from svdlab.formats.tables.layout import Layout
 from svdlab.formats.tables.numbers import (
     Number,
     are_codes,
     decimal_mark,
+    has_ambiguous_separator,
     is_missing,
     is_number,
-    is_two_faced,
     read_number,
 )
 from svdlab.formats.tables.options import KeepText, TableOptions
-from svdlab.formats.tables.table import Table, listed, place, quoted
+from svdlab.formats.tables.table import Table, place
+from svdlab.wording import listed, quoted
 
 Column: TypeAlias = "pd.Series[Any]"
 
@@ -118,7 +119,7 @@ def _is_numeric(cell: object) -> bool:
 
 
 def _numbers(column: Column, file: str, name: str, mark: str, mark_is_given: bool) -> Column:
-    """Each distinct cell is read once. Raises for the first that is bad."""
+    """Read a column's numbers, each distinct cell once. Raises for the first that is bad."""
     codes, distinct = pd.factorize(column)
     cells: Sequence[Any] = distinct.tolist()
 
@@ -147,13 +148,13 @@ def _numbers(column: Column, file: str, name: str, mark: str, mark_is_given: boo
     is_grouped = mark_is_given or any(isinstance(cell, str) and "." in cell and "," in cell for cell in cells)
     if not is_grouped and 2 * sum(mark in str(cell) for cell in cells) >= len(cells):
         for index, cell in enumerate(cells):
-            if isinstance(cell, str) and mark not in cell and is_two_faced(cell):
+            if isinstance(cell, str) and mark not in cell and has_ambiguous_separator(cell):
                 raise bad(index, "may have a decimal mark or a thousands separator: mend it, or set the decimal mark")
     return pd.Series(values[codes], column.index)
 
 
 def _text(column: Column) -> Column:
-    """Trimmed, and without the apostrophe that keeps a spreadsheet from seeing a formula."""
+    """Trim a column's text, and remove the apostrophe that keeps a spreadsheet from seeing a formula."""
     if column.dtype != "str":
         column = column.astype(object).map(as_text, na_action="ignore").astype("str")
     column = column.str.strip()
@@ -163,7 +164,7 @@ def _text(column: Column) -> Column:
 
 
 def _categories(column: Column) -> Column:
-    """The same as a categorical, in order of appearance. Only the distinct cells are trimmed."""
+    """Do the same for a categorical, in order of appearance. Only the distinct cells are trimmed."""
     codes, distinct = pd.factorize(column)
     merged, names = pd.factorize(_text(pd.Series(distinct)))
     return pd.Series(pd.Categorical.from_codes(np.append(merged, -1).astype(np.int32)[codes], names), column.index)

@@ -10,7 +10,7 @@ from svdlab.formats.source import Source
 from svdlab.formats.tables.body import Body
 from svdlab.formats.tables.columns import assemble, kept_as_text
 from svdlab.formats.tables.dialect import Dialect, find_dialect, widest_row
-from svdlab.formats.tables.endings import FOOTNOTE_ROWS, footnotes
+from svdlab.formats.tables.footers import FOOTNOTE_ROWS, footnotes
 from svdlab.formats.tables.layout import Layout, find_layout, first_rows
 from svdlab.formats.tables.literals import typed_matrix
 from svdlab.formats.tables.numbers import are_codes, decimal_mark
@@ -59,7 +59,7 @@ def read_delimited(
 
 
 def _check_cells(name: str, text: str, start: int, end: int, dialect: Dialect, layout: Layout, limits: Limits) -> None:
-    """Each line is a row to the parser, unless it lies within quotes."""
+    """Refuse too many cells. Each line is a row to the parser, unless it lies within quotes."""
     width = len(layout.names)
     if (end - start) * width > limits.cells:
         lines = text.count("\n", start, end - 1) + 1

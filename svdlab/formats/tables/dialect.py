@@ -1,11 +1,13 @@
 """How a text is cut into cells."""
 
 import csv
+import importlib.util
 import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from typing import Any
 
 from svdlab.errors import InputError
 from svdlab.formats.tables.numbers import is_number
@@ -20,7 +22,12 @@ _LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _QUOTED = re.compile(r'"[^"]*"|\[\d*,\d*\]')  # and R's [1,] and [,1]
 _GAP = re.compile(r"[ \t]{2,}|\t")
 
-csv.field_size_limit(2**31 - 1)  # a cell may hold a whole document
+# A cell may hold a whole document. The csv module's limit on a cell's length belongs to the whole process, so this
+# is a separate instance of its parser.
+_SPEC: Any = importlib.util.find_spec("_csv")
+_PARSER: Any = importlib.util.module_from_spec(_SPEC)
+_SPEC.loader.exec_module(_PARSER)
+_PARSER.field_size_limit(2**31 - 1)
 
 
 @dataclass(frozen=True)
@@ -44,7 +51,7 @@ class Dialect:
     def rows(self, text: str) -> Iterator[list[str]]:
         """The rows of a prepared text, one by one."""
         lines = (line[0] for line in _LINE.finditer(text))
-        return csv.reader(
+        rows: Iterator[list[str]] = _PARSER.reader(
             (line.strip() + "\n" for line in lines) if self.separator == SPACES else lines,
             delimiter=self.delimiter,
             quotechar=self.quote or None,
@@ -52,10 +59,11 @@ class Dialect:
             escapechar=self.escape,
             skipinitialspace=True,
         )
+        return rows
 
 
 def widest_row(text: str, dialect: Dialect) -> int:
-    """At most this many cells are in any of the first rows of a prepared text."""
+    """Return an upper bound on the cells in any of the first rows of a prepared text."""
     lines = islice(_LINE.finditer(text), 300)
     return max((text.count(dialect.delimiter, *line.span()) + 1 for line in lines), default=0)
 
@@ -102,7 +110,7 @@ def _sample(text: str, skip: int) -> str:
 
 
 def _separators(lines: list[str]) -> list[str]:
-    """Those that most lines have. A comma is none where it is the decimal mark between other separators."""
+    """List the separators that most lines have. A comma is none where it is the decimal mark between others."""
     found = [mark for mark in "\t;|," if _mostly([mark in line for line in lines])]
     if not found and len(lines) > 1:  # a short table with many notes below it
         found = [mark for mark in "\t;," if lines[0].count(mark) == lines[1].count(mark) > 0]
@@ -120,7 +128,7 @@ def _separators(lines: list[str]) -> list[str]:
 
 
 def _by_spaces(lines: list[str]) -> str:
-    """Runs of spaces; wide gaps alone if names hold spaces; or nothing, for one column."""
+    """Choose among runs of spaces; wide gaps alone, if names hold spaces; and no separator, for one column."""
     rows = [line.split() for line in lines]
     data = [line for line, row in zip(lines, rows, strict=True) if is_number(row[-1])]
     if not _mostly([is_number(row[-1]) or is_number(row[0]) for row in rows]):
@@ -137,7 +145,7 @@ def _by_spaces(lines: list[str]) -> str:
 
 
 def _one_column_or_two(name: str, lines: list[str], decimal: str | None) -> str:
-    """Commas under a heading that has none may be punctuation or decimal marks."""
+    """Decide whether commas under a heading that has none are punctuation, decimal marks or separators."""
     counts = Counter(line.count(",") for line in lines[1:])
     is_prose = _mostly([bool(re.search(r"[^\W\d], [^\W\d]", line)) for line in lines])
     if is_prose and max(counts.values()) < 0.8 * counts.total():
@@ -164,5 +172,5 @@ def _is_comma_number(cell: str) -> bool:
 
 
 def _mostly(truths: list[bool]) -> bool:
-    """True of half the lines, or of half the later ones, since the first may be a long preamble."""
+    """Tell whether most lines are true, or most of the later ones, since the first may be a long preamble."""
     return any(2 * sum(part) > len(part) for part in (truths, truths[len(truths) // 2 :]))

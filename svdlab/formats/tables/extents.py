@@ -11,7 +11,7 @@ _FILLED_CELL = re.compile(rb""" r=["']([A-Z]+)(\d+)["'][^>/]*>""")
 
 
 def spanned_cells(archive: zipfile.ZipFile) -> int:
-    """From the cells themselves, since the size that a sheet declares may be far too large or too small."""
+    """Count from the cells themselves, since the size that a sheet declares may be far too large or too small."""
     if "content.xml" in archive.namelist():
         return _OdsCounter().count(archive.open("content.xml"))
     sheets = filter(re.compile(r"xl/.*sheet[^/]*\.xml$").match, archive.namelist())
@@ -33,7 +33,7 @@ def _column_number(letters: bytes) -> int:
 
 
 class _OdsCounter:
-    """ODS writes a run of equal rows or cells once, with a count, and all its sheets are loaded together."""
+    """Counts the cells of an ODS file, which writes equal rows or cells once and loads all its sheets together."""
 
     def __init__(self) -> None:
         self.earlier = self.row = self.column = self.height = self.width = 0

@@ -8,18 +8,19 @@ import numpy as np
 import pandas as pd
 import scipy
 
+from svdlab.choices import MATRIX_SUFFIXES
 from svdlab.core.arrays import Array
 from svdlab.core.engine import Svd
 from svdlab.errors import InputError
 from svdlab.formats.tables.table import NamedMatrix, frame_of
 from svdlab.formats.tables.writing import write_csv, write_xlsx
 
-SUFFIXES = (".csv", ".xlsx", ".npz", ".mat")
-
 
 def check_suffix(suffix: str) -> str:
-    if suffix.lower() not in SUFFIXES:
-        raise InputError(f"Matrices cannot be saved as “{suffix}”: end the name in one of {', '.join(SUFFIXES)}.")
+    if suffix.lower() not in MATRIX_SUFFIXES:
+        raise InputError(
+            f"Matrices cannot be saved as “{suffix}”: end the name in one of {', '.join(MATRIX_SUFFIXES)}."
+        )
     return suffix.lower()
 
 
@@ -38,7 +39,7 @@ def factor_frames(factors: Svd, matrix: NamedMatrix) -> dict[str, pd.DataFrame]:
 
 
 def write_factors(factors: Svd, matrix: NamedMatrix, suffix: str) -> bytes:
-    """NPZ and MAT hold what NumPy's and MATLAB's own `svd` return."""
+    """Write the factors. NPZ and MAT hold what NumPy's and MATLAB's own `svd` return."""
     match check_suffix(suffix):
         case ".npz":
             return _arrays({"U": factors.u, "S": factors.s, "Vh": factors.vt}, matrix, ".npz")

@@ -9,7 +9,8 @@ from itertools import pairwise, takewhile, zip_longest
 from svdlab.errors import InputError
 from svdlab.formats.tables.numbers import is_missing, is_number, rough_value
 from svdlab.formats.tables.options import ALIGNED, SPACES, TableOptions
-from svdlab.formats.tables.table import distinct_names, quoted
+from svdlab.formats.tables.table import column_names
+from svdlab.wording import quoted
 
 Row = Sequence[str]
 
@@ -56,7 +57,7 @@ def first_rows(rows: Iterable[Row], skip: int | None) -> list[Row]:
 
 
 def find_layout(name: str, head: Sequence[Row], options: TableOptions) -> Layout:
-    """`options.separator` is the one in use, or None for a sheet."""
+    """Find the table in its first rows. `options.separator` is the one in use, or None for a sheet."""
     rows = {index: row for index, row in enumerate(head) if index >= (options.skip_rows or 0) and any(row)}
     if not rows:
         raise InputError(f"{name} has no rows to read: check the file, and the rows to skip.")
@@ -90,7 +91,7 @@ def find_layout(name: str, head: Sequence[Row], options: TableOptions) -> Layout
         corner, labels = first[left], first[left + 1 : grid.right]
         blank = corner in ("", "Unnamed: 0") and any(labels)
         row_names = True if blank or (len(labels) > 1 and all(map(is_number, labels))) else None
-    names = distinct_names([first[column] if column < len(first) else "" for column in range(grid.width)])
+    names = column_names([first[column] if column < len(first) else "" for column in range(grid.width)])
     named = frozenset(column for column, cell in enumerate(first) if cell)
     numeric = grid.numeric if header else grid.numeric | _numeric_columns([rows[top], *below])
     return Layout(top, body, left, names, named, numeric, row_names, tuple(filter(None, notes)))
@@ -173,7 +174,7 @@ class _Grid:
         return (len(words) > 1 and not is_remark) or words[0][0] in "[("
 
     def lacks_corner(self, row: Row, below: list[Row]) -> bool:
-        """R leaves out the cell above the row names."""
+        """Tell whether the header lacks the cell above the row names, as R writes it."""
         firsts = [other[0] for other in below]
         if self.right < self.width or not below:
             return False
@@ -195,7 +196,7 @@ class _Grid:
         return self._is_header_of_numbers(row, below)
 
     def _is_header_of_numbers(self, row: Row, below: list[Row]) -> bool:
-        """Years, wavelengths and item numbers head columns too, but only beside a corner that is no number."""
+        """Tell whether years, wavelengths or item numbers head the columns, beside a corner that is no number."""
         corner, labels = row[self.left] if self.left < len(row) else "", self._numbers(row)
         side = [other[self.left] for other in below if self.left < len(other)]
         if re.match(r"[-+(.,]?\d", corner) or is_number(corner) or len(set(labels)) < len(labels):
@@ -261,7 +262,7 @@ def _are_labels(cells: Row) -> bool:
 
 
 def _are_row_numbers(cells: Row) -> bool:
-    """A few whole numbers may rise by chance, so those must also count in ones from 0 or 1."""
+    """Tell whether cells number the rows. A few may rise by chance, so those must also count in ones from 0 or 1."""
     return _are_labels(cells) and (len(cells) > 5 or int(cells[-1]) <= len(cells))
 
 

@@ -5,7 +5,7 @@ import re
 from svdlab.errors import InputError
 from svdlab.formats.limits import Limits
 from svdlab.formats.tables.numbers import is_missing, is_number
-from svdlab.formats.tables.table import quoted
+from svdlab.wording import quoted
 
 _OPENING = re.compile(r"\s*(?:\w+\s*=\s*)?(?:[\w.]+\(\s*)?(?=[\[{])")
 _CLOSING = re.compile(r"[\]}](?:\s*,\s*dtype=[\w.'\"]+)?\s*\)?(?P<transposed>'|\.T)?\s*;?\s*\Z")

@@ -69,7 +69,7 @@ def read_number(cell: str, decimal: str) -> Number | None:
 
 
 def is_number(cell: str) -> bool:
-    """With either decimal mark."""
+    """Tell whether a cell is a number with either decimal mark."""
     return bool(_BARE.fullmatch(cell) or read_number(cell, ".") or read_number(cell, ","))
 
 
@@ -80,11 +80,11 @@ def are_codes(cells: Iterable[str]) -> bool:
 
 
 def rough_value(cell: str) -> float:
-    """With whichever decimal mark fits; NaN if neither does."""
+    """Read a cell with whichever decimal mark fits, or as NaN if neither does."""
     return (read_number(cell, ".") or read_number(cell, ",") or Number(math.nan)).value
 
 
-def is_two_faced(cell: str) -> bool:
+def has_ambiguous_separator(cell: str) -> bool:
     """Whether the cell is like 1,234, which is a thousand times as much under one mark as under the other."""
     return bool(_THOUSAND_OR_ONE.fullmatch(cell))
 
@@ -96,7 +96,7 @@ def decimal_mark(name: str, columns: Iterable[Iterable[str]], separator: str | N
         cells = [cell for cell in column if is_number(cell)]
         marked = [cell for cell in cells if "." in cell or "," in cell]
         for cell in marked:
-            if not is_two_faced(cell):
+            if not has_ambiguous_separator(cell):
                 votes["." if read_number(cell, ".") else ","] += 1
             # Semicolons go with decimal commas, so there a point among whole numbers may well mark thousands.
             elif ("," in cell) != (separator == ";") and ("," in cell or len(marked) < len(cells)):

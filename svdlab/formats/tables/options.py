@@ -24,7 +24,7 @@ KeepText = Callable[[Sequence[str]], Collection[str]]
 
 @dataclass(frozen=True)
 class TableOptions:
-    """None leaves a choice to the reader. `skip_rows` counts the rows above the table, empty ones included."""
+    """How to read a table. None leaves a choice to the reader, and `skip_rows` counts empty rows too."""
 
     encoding: str | None = None
     separator: str | None = None

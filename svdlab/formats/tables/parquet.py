@@ -11,7 +11,7 @@ from svdlab.formats.source import Source
 from svdlab.formats.tables.columns import assemble, kept_as_text
 from svdlab.formats.tables.layout import Layout
 from svdlab.formats.tables.options import KeepText, TableOptions
-from svdlab.formats.tables.table import Table, distinct_names
+from svdlab.formats.tables.table import Table, column_names
 
 
 def read_parquet(source: Source, options: TableOptions, keep_text: KeepText | None, limits: Limits) -> Table:
@@ -33,7 +33,7 @@ def read_parquet(source: Source, options: TableOptions, keep_text: KeepText | No
         top=0,
         body=1,
         left=0,
-        names=distinct_names(names),
+        names=column_names(names),
         named=frozenset(at for at, name in enumerate(names) if name),
         numeric=frozenset(at for at, kind in enumerate(body.dtypes) if kind.kind in "iuf"),
         row_names=True if options.row_names is None and index else options.row_names,

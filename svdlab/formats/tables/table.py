@@ -10,7 +10,9 @@ import pandas as pd
 from svdlab.core.arrays import Array, Matrix
 from svdlab.errors import InputError
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
+from svdlab.formats.source import Source
 from svdlab.formats.tables.options import AUTOMATIC, TableOptions
+from svdlab.wording import left_out, listed, quoted, unique_names
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +27,7 @@ class NamedMatrix:
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """`cells` is a frame or a sparse array, and `how` holds the choices that reading it took.
+    """A table as it was read from `source` with `options`. `how` holds those with the reader's own choices filled in.
 
     A column of numbers with a bad cell stays text in `cells` and has its message in `faults`, which is raised when
     its numbers are asked for. `file_rows` holds each row's number in the file.
@@ -38,6 +40,8 @@ class Table:
     faults: Mapping[str, str] = field(default_factory=dict)
     file_rows: "pd.Index[int] | None" = None
     limits: Limits = COMMAND_LIMITS
+    source: Source | None = None
+    options: TableOptions = AUTOMATIC
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -108,13 +112,13 @@ class Table:
                 first = np.argmin(np.isfinite(entries.data))
                 raise self._not_finite(entries.data[first], self.place(entries.row[first], unnamed(entries.col[first])))
             return NamedMatrix(self.cells)
-        names, left_out, columns = self.row_names, self.text_columns, self.numeric_columns
-        if names is None and self.how.row_names is None and left_out[:1] == [self.frame.columns[0]]:
-            names = self.frame[left_out.pop(0)].fillna("").tolist()
+        names, text, columns = self.row_names, self.text_columns, self.numeric_columns
+        if names is None and self.how.row_names is None and text[:1] == [self.frame.columns[0]]:
+            names = self.frame[text.pop(0)].fillna("").tolist()
         suspects = self.frame.columns[self.frame.iloc[:1].isna().all()] if self.shape[0] > 2 else ()
         if empty := [name for name in suspects if name in columns and self.frame[name].isna().all()]:
             columns = list(pd.Index(columns).difference(empty, sort=False))
-        notes = _left_out(left_out) + _left_out(empty, "empty")
+        notes = left_out(text, "text") + left_out(empty, "empty")
         return NamedMatrix(self.numbers(columns, gaps=False), names, columns if self.how.header else None, notes)
 
     def transposed(self) -> "Table":
@@ -123,10 +127,12 @@ class Table:
             return replace(self, cells=self.cells.T.tocsr(), how=how)
         frame = frame_of(self.numbers().T)
         if self.row_names is not None:
-            frame.columns = pd.Index(distinct_names(self.row_names))
+            frame.columns = pd.Index(column_names(self.row_names))
         if self.how.header:
             frame.index = pd.Index(self.numeric_columns)
-        return replace(self, cells=frame, how=how, notes=self.notes + _left_out(self.text_columns), file_rows=None)
+        return replace(
+            self, cells=frame, how=how, notes=self.notes + left_out(self.text_columns, "text"), file_rows=None
+        )
 
     def _not_finite(self, value: float, where: str) -> InputError:
         fault = "is empty or missing" if np.isnan(value) else f"is {value}, which is not finite"
@@ -141,32 +147,13 @@ def unnamed(position: int) -> str:
     return f"column {position + 1}"
 
 
-def distinct_names(names: Sequence[str]) -> list[str]:
-    """A blank name becomes “column 3”, and the second “x” becomes “x (2)”."""
-    taken: dict[str, int] = {}
-    for position, given in enumerate(names):
-        name = stem = " ".join(given.split()) or unnamed(position)
-        while name in taken:
-            taken[stem] += 1
-            name = f"{stem} ({taken[stem]})"
-        taken[name] = 1
-    return list(taken)
+def column_names(names: Sequence[str]) -> list[str]:
+    """Make headings fit to name columns: a blank one becomes “column 3”, and repeats are told apart."""
+    return unique_names([" ".join(name.split()) or unnamed(position) for position, name in enumerate(names)])
 
 
 def place(row: int, column: str) -> str:
     return f"row {row}, {column}" if column.startswith("column ") else f"row {row}, column {quoted(column)}"
-
-
-def quoted(text: str) -> str:
-    return f"“{text if len(text) <= 50 else text[:49] + '…'}”"
-
-
-def listed(names: Sequence[str]) -> str:
-    return ", ".join(map(quoted, names[:8])) + (f" and {len(names) - 8:,} more" if len(names) > 8 else "")
-
-
-def _left_out(columns: Sequence[str], why: str = "text") -> tuple[str, ...]:
-    return (f"Left out, as {why}: {listed(columns)}.",) if columns else ()
 
 
 def chosen_sheet(file: str, names: Sequence[str], wanted: str | None, kind: str) -> str:

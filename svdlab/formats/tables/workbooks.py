@@ -14,8 +14,8 @@ from svdlab.formats.bundles import check_zip
 from svdlab.formats.limits import Limits
 from svdlab.formats.source import Source
 from svdlab.formats.tables.columns import as_text, assemble, kept_as_text
-from svdlab.formats.tables.endings import FOOTNOTE_ROWS, footnotes
 from svdlab.formats.tables.extents import spanned_cells
+from svdlab.formats.tables.footers import FOOTNOTE_ROWS, footnotes
 from svdlab.formats.tables.layout import find_layout, first_rows
 from svdlab.formats.tables.options import KeepText, TableOptions
 from svdlab.formats.tables.table import Table, chosen_sheet
@@ -76,7 +76,7 @@ def _names(workbook: CalamineWorkbook) -> list[str]:
 
 
 def _unmerged(rows: list[list[Any]], merged: list[tuple[tuple[int, int], tuple[int, int]]]) -> list[list[Any]]:
-    """A cell that is merged down several rows holds for each of them."""
+    """Copy a cell that is merged down several rows into each of them."""
     for (top, left), (bottom, right) in merged:
         for row in rows[top + 1 : bottom + 1] if left == right else ():
             row[left : left + 1] = rows[top][left : left + 1]

@@ -8,12 +8,13 @@ from collections.abc import Mapping
 from itertools import chain
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from svdlab.choices import TABLE_SUFFIXES
 from svdlab.errors import InputError
 
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CHARACTERS = 1_048_576, 16_384, 32_767
-TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet")
 
 _FORMULA = r"\s*[=+\-@＝＋－＠]|[\t\r]"
 _HARMLESS = r"[+-]?(\d+([.,]\d*)?|\.\d+)([eE][+-]?\d+)?|[+-]+"
@@ -35,19 +36,19 @@ def write_table(frame: pd.DataFrame, suffix: str = ".csv", *, index: bool = Fals
 
 
 def write_csv(frame: pd.DataFrame, *, index: bool = False, header: bool = True, separator: str = ",") -> bytes:
-    """UTF-8 with the mark that Excel needs. Text that could start a formula gets an apostrophe before it."""
+    """Write UTF-8 with the mark that Excel needs. Text that could start a formula gets an apostrophe before it."""
     import pyarrow as pa
     from pyarrow import csv as arrow_csv
 
     names, columns = _columns(frame, index)
-    columns = [column if column.dtype.kind in "iuf" else _defused(column) for column in columns]
+    columns = [column if column.dtype.kind in "iuf" else _escape_formulas(column) for column in columns]
     quoted = any(column.str.contains(_NEEDS_QUOTES).any() for column in columns if column.dtype.kind not in "iuf")
     top = io.StringIO()
     if header:
         quote_all = re.search(_NEEDS_QUOTES, "".join(names))
         csv.writer(
             top, delimiter=separator, lineterminator="\n", quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL
-        ).writerow(_defused(pd.Series(names)))
+        ).writerow(_escape_formulas(pd.Series(names)))
     file = io.BytesIO()
     file.write(top.getvalue().encode("utf-8-sig"))
     style = arrow_csv.WriteOptions(
@@ -82,11 +83,13 @@ def _columns(frame: pd.DataFrame, index: bool) -> tuple[list[str], list["pd.Seri
     return ([str(frame.index.name or ""), *names], [frame.index.to_series(), *columns]) if index else (names, columns)
 
 
-def _defused(column: "pd.Series[Any]") -> "pd.Series[Any]":
+def _escape_formulas(column: "pd.Series[Any]") -> "pd.Series[Any]":
     text = column.astype("str")
     risky = text.str.match(_FORMULA)
     return text.mask(risky & ~text.str.fullmatch(_HARMLESS), "'" + text) if risky.any() else text
 
 
 def _is_exact_in_excel(cell: object) -> bool:
-    return (type(cell) is float and math.isfinite(cell)) or (type(cell) is int and abs(cell) < 1e15)
+    if isinstance(cell, float | np.floating):
+        return math.isfinite(cell)
+    return isinstance(cell, int | np.integer) and not isinstance(cell, bool) and abs(int(cell)) < 1e15

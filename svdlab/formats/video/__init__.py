@@ -7,8 +7,8 @@ from svdlab.formats.bundles import unzipped
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.source import Source
 from svdlab.formats.video.clip import FEWEST_FRAMES, Clip
-from svdlab.formats.video.films import SUFFIXES, open_film
 from svdlab.formats.video.stills import is_picture, open_stills
+from svdlab.formats.video.video_files import SUFFIXES, open_video
 from svdlab.progress import Progress, silent
 
 
@@ -18,7 +18,7 @@ def open_clip(
     """One video, or many pictures, zipped or not. `fps` is the rate of pictures; a video keeps its own timing."""
     files = unzipped(sources, limits)
     if len(files) == 1 and (files[0].suffix == ".gif" or not is_picture(files[0])):
-        return open_film(files[0], limits, progress)
+        return open_video(files[0], limits, progress)
     if not any(map(is_picture, files)):
         raise InputError(f"There are {len(files)} files and no pictures among them: give one video, or its frames.")
     return open_stills(files, fps, limits)

@@ -14,7 +14,7 @@ FEWEST_FRAMES = 3
 
 @dataclass(frozen=True, eq=False)
 class Clip:
-    """`times` has each frame's start in seconds, and then the end. `keys` are the frames that are quick to reach.
+    """A clip. `times` has each frame's start in seconds, and then the end. `keys` are the frames quick to reach.
 
     `frames(indices)` reads those frames, in rising order, and leaves out any that are damaged.
     """

@@ -9,7 +9,7 @@ from av import VideoFrame
 from av.video.reformatter import Interpolation, VideoReformatter
 
 from svdlab.core.arrays import Array
-from svdlab.core.background.frames import Grid
+from svdlab.core.yuv import Grid
 
 # The matrix from RGB to luma and chroma. A clip keeps its own from reading to writing, which spares a conversion.
 Colours = Literal["ITU601", "ITU709", "BT2020"]
@@ -21,7 +21,7 @@ EXACT_RGB = Interpolation.ACCURATE_RND | Interpolation.FULL_CHR_H_INT
 
 @dataclass(frozen=True, eq=False)
 class Converter:
-    """For one thread. It keeps FFmpeg's scalers, which take longer to set up than to run."""
+    """Converts frames, for one thread. It keeps FFmpeg's scalers, which take longer to set up than to run."""
 
     colours: Colours = "ITU601"
     _scalers: dict[tuple[object, ...], VideoReformatter] = field(default_factory=lambda: defaultdict(VideoReformatter))
@@ -33,7 +33,7 @@ class Converter:
         return Frame(VideoFrame.from_numpy_buffer(vector.reshape(-1, grid.width), "yuv420p"), self)
 
     def resized(self, plane: Array, height: int, width: int) -> Array:
-        """One plane of bytes or of float32."""
+        """Resize one plane of bytes or of float32."""
         if plane.shape == (height, width):
             return plane
         kind = "gray" if plane.dtype == np.uint8 else "grayf32le"
@@ -58,7 +58,7 @@ class Converter:
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """`turns` are the quarter turns anticlockwise that bring it upright."""
+    """A decoded frame. `turns` are the quarter turns anticlockwise that bring it upright."""
 
     raw: VideoFrame
     converter: Converter

@@ -8,8 +8,8 @@ from typing import BinaryIO
 import av
 
 from svdlab.core.arrays import Array
-from svdlab.core.background.frames import Grid
 from svdlab.core.parallel import WORKERS
+from svdlab.core.yuv import Grid
 from svdlab.formats.video.frames import COLOUR_TAGS, Colours
 
 TICKS = 90_000

@@ -1,1 +1,1 @@
-"""Background and foreground of a clip: `scene` learns and applies a model, `exports` writes, `anatomy` explains."""
+"""A clip's background and foreground: `scene` learns and applies a model, and `exports` writes the results."""

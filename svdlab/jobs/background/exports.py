@@ -12,36 +12,46 @@ from typing import BinaryIO, Literal
 import numpy as np
 
 from svdlab.core.arrays import Array
-from svdlab.core.background.frames import BLACK, NEUTRAL, WHITE, Grid
+from svdlab.core.yuv import BLACK, NEUTRAL, WHITE, Grid
+from svdlab.errors import InputError
 from svdlab.formats.images import Picture, encode_image, preview_png
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.video.frames import Converter
 from svdlab.formats.video.writing import mp4_writer
-from svdlab.jobs.background.scene import Scene, Separated, clean_background, full_mask, sampled_motion, separate
+from svdlab.jobs.background.scene import (
+    Scene,
+    SeparatedFrame,
+    Separation,
+    clean_background,
+    full_mask,
+    separate,
+)
 from svdlab.progress import Progress, silent, stage
 
 View = Literal["original", "background", "foreground", "mask"]
-Film = Literal[View, "overview"]
+VideoKind = Literal[View, "overview"]
 VIEWS: tuple[View, ...] = ("original", "background", "foreground", "mask")
+# Written into each mask, so that a later run can tell it from the user's own files.
+MASK_MARK = "svdlab mask"
 
 
 @dataclass(frozen=True)
-class Report:
+class ExportSummary:
     frames: int
     foreground: float
     notes: tuple[str, ...]
 
 
 class Renderer:
-    """A frame's views as vectors: at the working size, or at `full_size`, where a background needs its `plate`."""
+    """Draws a frame's views as vectors. At `full_size`, a background needs the clean `background_picture`."""
 
-    def __init__(self, scene: Scene, plate: Picture | None = None, *, full_size: bool = True) -> None:
-        self.scene, self.plate, self.converter = scene, plate, Converter(scene.clip.colours)
+    def __init__(self, scene: Scene, background_picture: Picture | None = None, *, full_size: bool = True) -> None:
+        self.scene, self.background_picture, self.converter = scene, background_picture, Converter(scene.clip.colours)
         self.full_size = full_size
         self.grid = Grid.within(scene.clip.height, scene.clip.width) if full_size else scene.grid
         self._black = self.grid.filled(BLACK, NEUTRAL, np.uint8)
 
-    def view(self, result: Separated, view: View) -> Array:
+    def view(self, result: SeparatedFrame, view: View) -> Array:
         clip = self.scene.clip
         if view == "background":
             return self._background(result)
@@ -54,14 +64,14 @@ class Renderer:
         cut_out: Array = (shown - self._black) * self.grid.spread(mask) + self._black
         return cut_out
 
-    def overview(self, result: Separated) -> Array:
+    def overview(self, result: SeparatedFrame) -> Array:
         """All four views, two by two."""
         views, grid = np.stack([self.view(result, view) for view in VIEWS]), self.grid
         planes = grid.luma(views), *grid.chroma(views).swapaxes(0, 1)
         return np.concatenate([np.block([[a, b], [c, d]]).ravel() for a, b, c, d in planes])
 
-    def _background(self, result: Separated) -> Array:
-        """The model gives this frame's light, and the clean background the detail that the working size lacks."""
+    def _background(self, result: SeparatedFrame) -> Array:
+        """Combine the model's light for this frame with the clean background's detail, which the working size lacks."""
         small: Array = self.scene.model.backgrounds(result.coordinates[None])[0]
         if self.grid == self.scene.grid:
             return small
@@ -75,9 +85,9 @@ class Renderer:
 
     @cached_property
     def _detail(self) -> tuple[Array, float]:
-        assert self.plate
-        height, width = self.plate.height, self.plate.width
-        frame = self.converter.of_rgb(np.broadcast_to(self.plate.pixels, (height, width, 3)))
+        assert self.background_picture
+        height, width = self.background_picture.height, self.background_picture.width
+        frame = self.converter.of_rgb(np.broadcast_to(self.background_picture.pixels, (height, width, 3)))
         small = frame.vector(self.scene.grid)
         return frame.padded(height, width).astype(np.int16) - self._enlarged(small), self._brightness(small)
 
@@ -88,7 +98,7 @@ class Renderer:
         return max(float(self.scene.grid.luma(small).mean()) - BLACK, 1)
 
 
-def moment(scene: Scene, sensitivity: float, index: int) -> dict[View, Array]:
+def frame_views(scene: Scene, sensitivity: float, index: int) -> dict[View, Array]:
     """One frame's four views as RGB, at the working size; none if that frame is damaged."""
     renderer, grid = Renderer(scene, full_size=False), scene.grid
     return {
@@ -103,14 +113,14 @@ def background_png(scene: Scene, *, progress: Progress = silent) -> bytes:
 
 
 def video(
-    scene: Scene, sensitivity: float, film: Film, *, limits: Limits = COMMAND_LIMITS, progress: Progress = silent
+    scene: Scene, sensitivity: float, kind: VideoKind, *, limits: Limits = COMMAND_LIMITS, progress: Progress = silent
 ) -> bytes:
     """An MP4 with the clip's timing: one view at the clip's size, or the overview."""
-    file, plate = io.BytesIO(), None
-    if film == "background":
-        plate = clean_background(scene, progress=stage(progress, 0, 0.1))
-    renderer = Renderer(scene, plate, full_size=film != "overview")
-    for _ in _filmed(renderer, sensitivity, {film: file}, stage(progress, 0.1, 1)):
+    file, background_picture = io.BytesIO(), None
+    if kind == "background":
+        background_picture = clean_background(scene, progress=stage(progress, 0, 0.1))
+    renderer = Renderer(scene, background_picture, full_size=kind != "overview")
+    for _ in _written(renderer, sensitivity, {kind: file}, stage(progress, 0.1, 1)):
         limits.check("file_bytes", file.tell(), "The video, as far as it was made,")
     return file.getvalue()
 
@@ -136,40 +146,51 @@ def frames_zip(
 
 
 def write_folder(
-    scene: Scene, sensitivity: float, folder: Path, *, masks: bool = False, progress: Progress = silent
-) -> Report:
-    """background.png, background.mp4 and foreground.mp4; with `masks`, also mask.mp4 and masks/000000.png…"""
-    notes = (*scene.samples.notes, *scene.notes, *sampled_motion(scene, sensitivity).notes)
-    plate = clean_background(scene, progress=stage(progress, 0, 0.1))
+    separation: Separation, folder: Path, *, masks: bool = False, progress: Progress = silent
+) -> ExportSummary:
+    """Write background.png, background.mp4 and foreground.mp4; with `masks`, also mask.mp4 and masks/."""
+    scene, sensitivity, notes = separation.scene, separation.settings.sensitivity, separation.notes
+    background_picture = clean_background(scene, progress=stage(progress, 0, 0.1))
     (folder / "masks" if masks else folder).mkdir(parents=True, exist_ok=True)
-    (folder / "background.png").write_bytes(encode_image(plate, ".png"))
+    (folder / "background.png").write_bytes(encode_image(background_picture, ".png"))
     count, moving = 0, 0
     with ExitStack() as stack:
-        files: dict[Film, BinaryIO] = {
+        files: dict[VideoKind, BinaryIO] = {
             view: stack.enter_context((folder / f"{view}.mp4").open("wb")) for view in VIEWS[1 : 4 if masks else 3]
         }
-        for result in _filmed(Renderer(scene, plate), sensitivity, files, stage(progress, 0.1, 1)):
+        for result in _written(Renderer(scene, background_picture), sensitivity, files, stage(progress, 0.1, 1)):
             count, moving = count + 1, moving + int(np.count_nonzero(result.mask))
             if masks:
-                (folder / f"masks/{result.index:06d}.png").write_bytes(preview_png(full_mask(result, scene.clip)))
+                (folder / f"masks/{result.index:06d}.png").write_bytes(
+                    preview_png(full_mask(result, scene.clip), MASK_MARK)
+                )
     if lost := len(scene.samples.span) - count:
         notes += (f"{lost} of the frames of {scene.clip.name} cannot be decoded, and are left out.",)
-    return Report(count, moving / (count * scene.grid.pixels), notes)
+    return ExportSummary(count, moving / (count * scene.grid.pixels), notes)
 
 
-def _filmed(
-    renderer: Renderer, sensitivity: float, files: Mapping[Film, BinaryIO], progress: Progress
-) -> Iterator[Separated]:
-    """Write the films in one pass, and yield each frame's result on the way."""
+def earlier_masks(folder: Path, writes_masks: bool) -> list[Path]:
+    """List the masks of an earlier run, which a new one outdates. Refuse to write over files of the user's own."""
+    numbered = sorted(folder.glob(f"masks/{'[0-9]' * 6}.png"))
+    own = [path for path in numbered if path.is_file() and MASK_MARK.encode() in path.read_bytes()]
+    if writes_masks and (others := set(numbered) - set(own)):
+        raise InputError(f"The masks might replace {min(others)}: move that away, or choose another folder.")
+    return [*own, folder / "mask.mp4"] if own else []
+
+
+def _written(
+    renderer: Renderer, sensitivity: float, files: Mapping[VideoKind, BinaryIO], progress: Progress
+) -> Iterator[SeparatedFrame]:
+    """Write the videos in one pass, and yield each frame's result on the way."""
     scene, clip, size = renderer.scene, renderer.scene.clip, renderer.grid
     times = clip.times - clip.times[scene.samples.span.start]
     with ExitStack() as stack:
-        writers: dict[Film, Callable[[Array, float, float], None]] = {}
-        for film, file in files.items():
-            grid = Grid(2 * size.height, 2 * size.width) if film == "overview" else size
-            writers[film] = stack.enter_context(mp4_writer(file, grid, clip.colours, clip.pixel_aspect))
+        writers: dict[VideoKind, Callable[[Array, float, float], None]] = {}
+        for kind, file in files.items():
+            grid = Grid(2 * size.height, 2 * size.width) if kind == "overview" else size
+            writers[kind] = stack.enter_context(mp4_writer(file, grid, clip.colours, clip.pixel_aspect))
         for result in separate(scene, sensitivity, progress=progress):
-            for film, write in writers.items():
-                frame = renderer.overview(result) if film == "overview" else renderer.view(result, film)
+            for kind, write in writers.items():
+                frame = renderer.overview(result) if kind == "overview" else renderer.view(result, kind)
                 write(frame, times[result.index], times[result.index + 1])
             yield result

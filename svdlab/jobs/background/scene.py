@@ -2,27 +2,30 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
-from svdlab.core.arrays import Array
-from svdlab.core.background import checks, grey, robust
+from svdlab.choices import BackgroundMethod
+from svdlab.core.arrays import Array, eight_bit
+from svdlab.core.background import checks, robust
 from svdlab.core.background.batches import BATCH, batched, by_parts
-from svdlab.core.background.frames import Grid, Model, eight_bit
-from svdlab.core.layers import LUMA
+from svdlab.core.background.frames import BackgroundModel
+from svdlab.core.background.rpca import fit_rpca
+from svdlab.core.background.textbook import fit_textbook
+from svdlab.core.compress import LUMA
 from svdlab.core.parallel import mapped
 from svdlab.core.ranks import RankRule
+from svdlab.core.yuv import Grid
 from svdlab.errors import InputError
 from svdlab.formats.images import Picture
 from svdlab.formats.video.clip import Clip, require_frames
 from svdlab.formats.video.frames import Converter, Frame
-from svdlab.progress import Progress, silent
-
-Method = Literal["robust", "textbook", "rpca"]
+from svdlab.jobs.notes import lowered_rank
+from svdlab.jobs.steps import StepRunner, run_directly
+from svdlab.progress import Progress, silent, stage
 
 # The most frames that a method learns from, and about how many pixels it gives to each.
-WORKING_SIZES: dict[Method, tuple[int, int]] = {
+WORKING_SIZES: dict[BackgroundMethod, tuple[int, int]] = {
     "robust": (64, 100_000),
     "textbook": (200, 100_000),
     "rpca": (200, 20_000),
@@ -38,7 +41,7 @@ class Samples:
 
     clip: Clip
     span: range
-    method: Method
+    method: BackgroundMethod
     grid: Grid
     indices: Array
     frames: Array
@@ -53,7 +56,7 @@ class Samples:
 @dataclass(frozen=True, eq=False)
 class Scene:
     samples: Samples
-    model: Model
+    model: BackgroundModel
     notes: tuple[str, ...] = ()
 
     @property
@@ -66,7 +69,7 @@ class Scene:
 
 
 @dataclass(frozen=True, eq=False)
-class Separated:
+class SeparatedFrame:
     """One frame's result. All but `frame` are at the working size."""
 
     index: int
@@ -85,8 +88,49 @@ class Motion:
     notes: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True)
+class BackgroundSettings:
+    """`rank` is the textbook method's. `start` and `end` are in seconds."""
+
+    method: BackgroundMethod = "robust"
+    rank: int = 1
+    sensitivity: float = 1.0
+    start: float = 0.0
+    end: float | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Separation:
+    """A learnt scene, and the motion that it finds in the sampled frames."""
+
+    scene: Scene
+    settings: BackgroundSettings
+    motion: Motion
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return *self.scene.samples.notes, *self.scene.notes, *self.motion.notes
+
+
+def analyse(
+    clip: Clip, settings: BackgroundSettings, *, progress: Progress = silent, run: StepRunner = run_directly
+) -> Separation:
+    """Sample a clip, learn its background, and find what moves in the samples."""
+    method, sensitivity = settings.method, settings.sensitivity
+    reading, learning = stage(progress, 0, 0.6), stage(progress, 0.6, 1)
+    samples = run("Reading frames", sample, clip, method, settings.start, settings.end, progress=reading)
+    learnt_at = sensitivity if method == "robust" else 1
+    scene = run("Learning the background", learn, samples, settings.rank, learnt_at, progress=learning)
+    return Separation(scene, settings, run("Finding what moves", sampled_motion, scene, sensitivity))
+
+
 def sample(
-    clip: Clip, method: Method = "robust", start: float = 0, end: float | None = None, *, progress: Progress = silent
+    clip: Clip,
+    method: BackgroundMethod = "robust",
+    start: float = 0,
+    end: float | None = None,
+    *,
+    progress: Progress = silent,
 ) -> Samples:
     """Frames spread evenly from `start` to `end`, in seconds."""
     span, (most, pixels) = clip.between(start, end), WORKING_SIZES[method]
@@ -101,31 +145,34 @@ def sample(
 
 
 def learn(samples: Samples, rank: int = 1, sensitivity: float = 1, *, progress: Progress = silent) -> Scene:
-    """`rank` is the textbook method's; the others find their own. Only the robust model learns by `sensitivity`."""
+    """Learn the background from the samples.
+
+    `rank` is the textbook method's; the others find their own. Only the robust model learns by `sensitivity`.
+    """
     _check(sensitivity)
     match samples.method:
         case "robust":
             return Scene(samples, robust.learn(samples.frames, samples.grid, sensitivity, progress=progress))
         case "rpca":
-            return Scene(samples, grey.pursuit(samples.frames, samples.grid, progress=progress))
+            return Scene(samples, fit_rpca(samples.frames, samples.grid, progress=progress))
         case "textbook":
-            rule, model = RankRule("fixed", rank), grey.textbook(samples.frames, samples.grid, rank)
-            return Scene(samples, model, rule.notes(model.rank))
+            rule, model = RankRule("fixed", rank), fit_textbook(samples.frames, samples.grid, rank)
+            return Scene(samples, model, lowered_rank(rule, model.rank))
 
 
 def separate(
     scene: Scene, sensitivity: float = 1, indices: Sequence[int] | None = None, *, progress: Progress = silent
-) -> Iterator[Separated]:
-    """Every frame of the range, or those at `indices`, a few at a time."""
+) -> Iterator[SeparatedFrame]:
+    """Separate every frame of the range, or those at `indices`, a few at a time."""
     _check(sensitivity)
     clip, model = scene.clip, scene.model
     indices = scene.samples.span if indices is None else indices
 
-    def apply(batch: list[tuple[int, Frame, Array]]) -> list[Separated]:
+    def apply(batch: list[tuple[int, Frame, Array]]) -> list[SeparatedFrame]:
         vectors = np.stack([vector for _, _, vector in batch])
         coordinates = model.fit(vectors)
         results = zip(batch, coordinates, model.masks(vectors, coordinates, sensitivity), strict=True)
-        return [Separated(*read, fitted, mask) for read, fitted, mask in results]
+        return [SeparatedFrame(*read, fitted, mask) for read, fitted, mask in results]
 
     frames = ((index, frame, frame.vector(scene.grid)) for index, frame in clip.frames(indices))
     size = min(max(BATCH_PIXELS // (clip.height * clip.width), 1), BATCH)
@@ -134,7 +181,7 @@ def separate(
         yield from results
 
 
-def full_mask(result: Separated, clip: Clip) -> Array:
+def full_mask(result: SeparatedFrame, clip: Clip) -> Array:
     """The mask at the clip's size."""
     return result.frame.converter.resized(result.mask.view(np.uint8) * 255, clip.height, clip.width) > 127
 
@@ -146,14 +193,16 @@ def sampled_motion(scene: Scene, sensitivity: float = 1) -> Motion:
     frames = samples.frames
     masks = by_parts(lambda part: model.masks(frames[part], model.fit(frames[part]), sensitivity), len(frames))
     # The grey models leave ghosts, which would pass for things that stand still.
-    lingers = (
-        samples.method == "robust" and not samples.camera_moves and checks.something_lingers(frames, masks, scene.grid)
+    is_stationary = (
+        samples.method == "robust"
+        and not samples.camera_moves
+        and checks.has_stationary_object(frames, masks, scene.grid)
     )
     note = (
         "Something stands still for a long part of the clip. The method does not apply there: what stays longest "
         "passes for background. A time range in which it moves, or is away, avoids that."
     )
-    return Motion(samples.indices, np.count_nonzero(masks, axis=(1, 2)) / scene.grid.pixels, (note,) * lingers)
+    return Motion(samples.indices, np.count_nonzero(masks, axis=(1, 2)) / scene.grid.pixels, (note,) * is_stationary)
 
 
 def motion(scene: Scene, sensitivity: float = 1, *, progress: Progress = silent) -> Motion:
@@ -163,7 +212,7 @@ def motion(scene: Scene, sensitivity: float = 1, *, progress: Progress = silent)
 
 
 def clean_background(scene: Scene, *, progress: Progress = silent) -> Picture:
-    """At full size: the samples are read again, and summed with the model's weights."""
+    """Build the background at full size: the samples are read again, and summed with the model's weights."""
     clip, samples = scene.clip, scene.samples
     shares = scene.model.shares(samples.frames)
     total, converter = np.zeros((3, clip.height, clip.width), np.float32), Converter()
@@ -178,7 +227,10 @@ def clean_background(scene: Scene, *, progress: Progress = silent) -> Picture:
 
 
 def _spread(span: range, most: int, keys: Array) -> list[int]:
-    """A key frame near a sample's place stands in for it, so that a long clip is not decoded from end to end."""
+    """Choose the frames to sample.
+
+    A key frame near a sample's place stands in for it, so that a long clip is not decoded from end to end.
+    """
     if len(span) <= most:
         return list(span)
     edges = np.linspace(span.start, span.stop, most + 1).astype(int)

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
+from svdlab.choices import MATRIX_SUFFIXES
 from svdlab.core.arrays import Array
 from svdlab.core.engine import svd
-from svdlab.core.pca.components import Pca
+from svdlab.core.pca.components import PcaModel
 from svdlab.core.pca.summary import Summary, triangular
 from svdlab.core.ranks import RankRule, Spectrum
 from svdlab.errors import InputError
@@ -17,8 +18,10 @@ from svdlab.formats.tables import AUTOMATIC, NamedMatrix, TableOptions, write_cs
 from svdlab.formats.tables.factors import factor_frames
 from svdlab.jobs import observations
 from svdlab.jobs.distributed.parts import connected, open_parts
+from svdlab.jobs.notes import lowered_rank, tied_values
 from svdlab.jobs.pca import component_names
 from svdlab.progress import Progress, stage
+from svdlab.wording import left_out
 
 
 def check_request(path: Path, output: Path | None, options: TableOptions, in_memory: Mapping[str, object]) -> None:
@@ -26,7 +29,7 @@ def check_request(path: Path, output: Path | None, options: TableOptions, in_mem
     asked = [name for name, value in in_memory.items() if value] + ["A table option"] * (options != AUTOMATIC)
     if asked:
         raise InputError(f"{asked[0]} needs the table in memory: leave it out, or leave out --scheduler.")
-    if output and (output.suffix.lower() in (".csv", ".xlsx", ".npz", ".mat") or any(output.glob("*"))):
+    if output and (output.suffix.lower() in MATRIX_SUFFIXES or any(output.glob("*"))):
         raise InputError(f"With --scheduler the output comes in parts, so {output} must be a new or empty folder.")
     if output and output.resolve().is_relative_to(path.resolve()):
         raise InputError(f"{output} would become part of the input {path.name}: choose a folder outside it.")
@@ -35,18 +38,18 @@ def check_request(path: Path, output: Path | None, options: TableOptions, in_mem
 def pca(
     path: Path,
     columns: Sequence[str] | None,
-    fit: Callable[[Summary], Pca],
+    fit: Callable[[Summary], PcaModel],
     scheduler: str,
     folder: Path | None,
     progress: Progress,
-) -> tuple[Pca, list[str], list[str]]:
+) -> tuple[PcaModel, list[str], list[str]]:
     """The model, its columns, and notes. Rows with gaps and constant columns are left out, as in memory."""
     parts = open_parts(path, columns)
     with connected(scheduler) as run:
         summary = parts.summary(run, stage(progress, 0, 0.5 if folder else 1))
         if summary.count < 2 or summary.constant.all():
             raise observations.nothing_varies(parts.name)
-        notes = observations.left_out(np.compress(summary.constant, parts.columns).tolist(), "constant")
+        notes = list(left_out(np.compress(summary.constant, parts.columns).tolist(), "constant"))
         notes += [observations.dropped(parts.rows, summary.count)] if summary.count < parts.rows else []
         parts = replace(parts, columns=np.compress(~summary.constant, parts.columns).tolist())
         model = fit(summary.of_columns(~summary.constant))
@@ -68,7 +71,7 @@ def decompose(
         factors = svd(triangle, parts.rows)
         spectrum = replace(Spectrum.of(triangle, factors.s), shape=(parts.rows, width))
         rank = (rule and rule.rank(spectrum)) or len(factors.s)
-        notes = [*parts.notes, *observations.left_out(parts.labels, "text")]
+        notes = [*parts.notes, *left_out(parts.labels, "text")]
         if folder:
             kept = factors.truncated(min(rank, spectrum.numerical_rank or 1))
             if len(kept.s) < rank:
@@ -78,7 +81,7 @@ def decompose(
             parts.write_products(to_u, list(frames["U"].columns), folder / "U", run, stage(progress, 0.5, 1))
             for name in "SV":
                 (folder / f"{name}.csv").write_bytes(write_csv(frames[name], index=True))
-    return spectrum, rank, notes
+    return spectrum, rank, [*notes, *lowered_rank(rule, rank), *tied_values(spectrum, rank)]
 
 
 def _times(right: Array, left: Array) -> Array:

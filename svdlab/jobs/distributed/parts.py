@@ -19,9 +19,10 @@ from svdlab.core.parallel import WORKERS
 from svdlab.core.pca.summary import Summary, summarise, triangular, typical_row
 from svdlab.errors import InputError
 from svdlab.formats.source import Source
-from svdlab.formats.tables.table import frame_of, listed, quoted
+from svdlab.formats.tables.table import frame_of
 from svdlab.jobs import observations
 from svdlab.progress import Progress
+from svdlab.wording import listed, quoted
 
 try:
     import dask.array as da
@@ -42,7 +43,7 @@ Compute = Callable[[Any, Progress], Any]
 
 @dataclass(frozen=True, eq=False)
 class Parts:
-    """`frame` is Dask's and `head` its first rows. `columns` are the numbers in use; `labels` describe the rows."""
+    """A table in parts. `frame` is Dask's, and `head` its first rows. `labels` are the columns that describe rows."""
 
     name: str
     frame: Any
@@ -53,7 +54,7 @@ class Parts:
     notes: tuple[str, ...]
 
     def summary(self, run: Compute, progress: Progress, *, gaps: bool = True) -> Summary:
-        """Of the complete rows. Without `gaps`, any other is refused."""
+        """Summarise the complete rows. Without `gaps`, any other is refused."""
         side = len(self.columns) + 1
         origin = typical_row(np.nan_to_num(_numbers(self.head[self.columns]), posinf=0, neginf=0))
         factors = (delayed(_reduced)(part, self.name, origin, gaps) for part in self.frame[self.columns].to_delayed())
@@ -88,7 +89,9 @@ def open_parts(path: Path, columns: Sequence[str] | None = None, *, keep_row_num
     empty = [name for name in blank if not frame[name].count().compute(scheduler="synchronous")]
     if unknown := [name for name in columns or () if name not in numeric]:
         raise InputError(f"{path.name} has no column of numbers {listed(unknown)}: choose from {listed(numeric)}.")
-    others = ({} if columns or keep_row_numbers else observations.not_measured(head)) | dict.fromkeys(empty, "empty")
+    others = ({} if columns or keep_row_numbers else observations.non_measurements(head)) | dict.fromkeys(
+        empty, "empty"
+    )
     chosen = [name for name in dict.fromkeys(columns or numeric) if name not in others]
     labels = [name for name in frame.columns if name not in numeric or (name in others and name not in empty)]
     if not 0 < len(chosen) <= MOST_COLUMNS:
@@ -119,7 +122,7 @@ def _npy_frame(path: Path) -> tuple[Any, int]:
 
 
 def _npy_rows(path: Path, step: int, top: int) -> pd.DataFrame:
-    """Mapped anew for each part, since the pages of one lasting map would count as memory."""
+    """Read one part. The file is mapped anew for each, since the pages of one lasting map would count as memory."""
     rows = np.load(path, mmap_mode="r", allow_pickle=False)[top : top + step].astype(float, casting="same_kind")
     return frame_of(np.asarray(rows)).set_axis(pd.RangeIndex(top, top + len(rows)))
 
@@ -173,7 +176,7 @@ def _compute_here(collection: Any, progress: Progress) -> Any:
 
 
 def _compute_on(client: Client, collection: Any, progress: Progress) -> Any:
-    """The bar follows the tasks that the scheduler still has to run."""
+    """Compute on a cluster. The bar follows the tasks that the scheduler still has to run."""
     future, most = client.compute(collection), 1
     while not future.done():
         left = client.run_on_scheduler(_unfinished)

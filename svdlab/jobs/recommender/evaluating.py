@@ -10,25 +10,26 @@ from svdlab.core.arrays import Array
 from svdlab.core.ranks import RankRule
 from svdlab.core.recommender.evaluation import LIST_LENGTH, SCORED_USERS, score, split
 from svdlab.core.recommender.factors import LatentFactors
-from svdlab.core.recommender.interface import Recommender
+from svdlab.core.recommender.interface import Predictor
 from svdlab.core.recommender.lists import batch_size
-from svdlab.core.recommender.methods import FOR_COUNTS, TITLES, Latent, Method, Space
+from svdlab.core.recommender.methods import FOR_COUNTS, ItemSpace, Latent, RecommenderMethod
 from svdlab.core.recommender.neighbours import SvdSpace
 from svdlab.core.recommender.ranker import SvdRanker
 from svdlab.core.recommender.ratings import Ratings
 from svdlab.errors import InputError
 from svdlab.formats.ratings.reading import NamedRatings
-from svdlab.jobs.recommender.serving import Answer
+from svdlab.jobs.recommender.serving import ResultTable
+from svdlab.jobs.recommender.titles import TITLES, method_title
 from svdlab.progress import Progress, silent, stage
 
 METHODS = (
-    Method(),
-    Method("item-based", "cosine"),
-    Method("item-based", "pearson"),
-    Method("item-based", "euclidean"),
-    Method("svd-space"),
-    Method("biases"),
-    Method("popularity"),
+    RecommenderMethod(),
+    RecommenderMethod("item-based", "cosine"),
+    RecommenderMethod("item-based", "pearson"),
+    RecommenderMethod("item-based", "euclidean"),
+    RecommenderMethod("svd-space"),
+    RecommenderMethod("biases"),
+    RecommenderMethod("popularity"),
 )
 HEADINGS = {
     "method": "Method",
@@ -54,7 +55,7 @@ class Curve:
 
 def evaluate(
     data: NamedRatings, names: tuple[str, ...] = (), *, by_time: bool = False, progress: Progress = silent
-) -> Answer:
+) -> ResultTable:
     """A row for each method, or each of those named, with the columns of `HEADINGS`. Seconds are to fit and score."""
     if unknown := [name for name in names if name not in TITLES]:
         raise InputError(f"There is no method “{unknown[0]}”: choose from {', '.join(TITLES)}.")
@@ -70,17 +71,19 @@ def evaluate(
     for at, method in enumerate(methods):
         start, share = time.perf_counter(), stage(progress, at / len(methods), (at + 1) / len(methods))
         scores = score(method.fit(held_out.train, stage(share, 0, 0.5)), held_out, stage(share, 0.5, 1))
-        rows.append({"method": method.title, **asdict(scores), "seconds": time.perf_counter() - start})
-    return Answer(pd.DataFrame(rows), tuple(notes))
+        rows.append({"method": method_title(method), **asdict(scores), "seconds": time.perf_counter() - start})
+    return ResultTable(pd.DataFrame(rows), tuple(notes))
 
 
-def against_rank(data: NamedRatings, method: Method, *, progress: Progress = silent) -> tuple[Curve | None, Curve]:
+def against_rank(
+    data: NamedRatings, method: RecommenderMethod, *, progress: Progress = silent
+) -> tuple[Curve | None, Curve]:
     """Hold-out RMSE and NDCG: of SVD space against its rank, or of the default against its factors and its rank."""
     held_out = split(data.ratings)
     train, first, rest = held_out.train, stage(progress, 0, 0.1), stage(progress, 0.1, 1)
     if method.name == "svd-space" and textbook_steps(data.ratings) > TEXTBOOK_STEPS:
         raise InputError("SVD space would take many minutes to score at each rank on so much data: use a part of it.")
-    space: Space
+    space: ItemSpace
     if method.name == "svd-space":
         space = SvdSpace.fit(train, method.similarity, RankRule("fixed", RANKS[-1]), first)
     else:
@@ -98,7 +101,7 @@ def against_rank(data: NamedRatings, method: Method, *, progress: Progress = sil
     return None if train.are_counts else errors, Curve(ranks, ndcg[: len(ranks)])
 
 
-def _cut(space: Space, rank: int) -> Recommender:
+def _cut(space: ItemSpace, rank: int) -> Predictor:
     return replace(space, vectors=np.ascontiguousarray(space.vectors[:, :rank]))
 
 

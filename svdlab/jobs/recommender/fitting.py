@@ -4,42 +4,58 @@ from dataclasses import replace
 
 import pandas as pd
 
-from svdlab.core.recommender.methods import TEXTBOOK_RULE, Method, space_of
+from svdlab.core.recommender.methods import TEXTBOOK_RULE, RecommenderMethod, space_of
 from svdlab.core.recommender.ranker import SvdRanker
 from svdlab.errors import InputError
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
-from svdlab.formats.ratings.arrangement import AS_FOUND, Arrangement
-from svdlab.formats.ratings.models import Model, read_model
+from svdlab.formats.ratings.arrangement import DETECTED, RatingColumns
+from svdlab.formats.ratings.models import RecommenderModel, read_model
 from svdlab.formats.ratings.reading import NamedRatings, name_columns, read_pairs, read_ratings, unpack, with_titles
 from svdlab.formats.saved import HEADER, is_saved_file
 from svdlab.formats.source import Source
-from svdlab.formats.tables import AUTOMATIC, TableOptions, read_table
+from svdlab.formats.tables import AUTOMATIC, Table, TableOptions, read_table
+from svdlab.jobs.notes import lowered_rank
+from svdlab.jobs.steps import StepRunner, run_directly
 from svdlab.progress import Progress, silent
 
-DEFAULT = Method()
+DEFAULT = RecommenderMethod()
 
 
 def open_ratings(
     source: Source,
     options: TableOptions = AUTOMATIC,
-    wishes: Arrangement = AS_FOUND,
+    overrides: RatingColumns = DETECTED,
     names: Source | None = None,
     *,
     limits: Limits = COMMAND_LIMITS,
     progress: Progress = silent,
+    run: StepRunner = run_directly,
 ) -> NamedRatings:
-    """A list or grid of ratings, a zip of MovieLens, or the ratings in a saved model. `names` is a table of titles."""
-    source, packed_names = unpack(source, limits=limits)
-    if is_model(source):
-        data = read_model(source, limits=limits).data
+    """Open a list or grid of ratings, a zip of MovieLens, or the ratings in a model. `names` is a table of titles."""
+    file, packed_names = run("Unpacking", unpack, source, limits=limits)
+    if is_model(file):
+        data = run("Opening the model", read_model, file, limits=limits).data
     else:
-        options = options if options.transpose else replace(options, row_names=bool(options.row_names))
-        keep_text = None if options.transpose else wishes.id_columns
-        table = read_table(source, options, keep_text=keep_text, limits=limits, progress=progress)
-        data = read_ratings(table, wishes, limits=limits)
-        data = replace(data, notes=table.notes + data.notes)
+        table = ratings_table(source, options, overrides, limits=limits, progress=progress, run=run)
+        data = run("Collecting the ratings", read_ratings, table, overrides, limits=limits)
     names = names or packed_names
-    return name_items(data, names, limits=limits) if names else data
+    return run("Naming the items", name_items, data, names, limits=limits) if names else data
+
+
+def ratings_table(
+    source: Source,
+    options: TableOptions = AUTOMATIC,
+    overrides: RatingColumns = DETECTED,
+    *,
+    limits: Limits = COMMAND_LIMITS,
+    progress: Progress = silent,
+    run: StepRunner = run_directly,
+) -> Table:
+    """Read the table that holds the ratings. Ids stay as they are written, except in a transposed grid."""
+    file = run("Unpacking", unpack, source, limits=limits)[0]
+    options = options if options.transpose else replace(options, row_names=bool(options.row_names))
+    keep_text = None if options.transpose else overrides.id_columns
+    return run("Reading the table", read_table, file, options, keep_text=keep_text, limits=limits, progress=progress)
 
 
 def name_items(data: NamedRatings, names: Source, *, limits: Limits = COMMAND_LIMITS) -> NamedRatings:
@@ -47,12 +63,12 @@ def name_items(data: NamedRatings, names: Source, *, limits: Limits = COMMAND_LI
 
 
 def is_model(source: Source) -> bool:
-    """A cut model has lost its directory, but still starts with its header's name."""
+    """Tell a saved model from ratings. A cut one has lost its directory, but still starts with its header's name."""
     with source.open() as file:
         return f"{HEADER}.npy".encode() in file.read(64) or is_saved_file(source)
 
 
-def open_model(source: Source, names: Source | None = None, *, limits: Limits = COMMAND_LIMITS) -> Model:
+def open_model(source: Source, names: Source | None = None, *, limits: Limits = COMMAND_LIMITS) -> RecommenderModel:
     if not is_model(source):
         raise InputError(f"{source.name} is not a saved model: make one with svdlab recommend fit.")
     model = read_model(source, limits=limits)
@@ -61,29 +77,29 @@ def open_model(source: Source, names: Source | None = None, *, limits: Limits = 
 
 def open_pairs(
     source: Source,
-    model: Model,
+    model: RecommenderModel,
     options: TableOptions = AUTOMATIC,
-    wishes: Arrangement = AS_FOUND,
+    overrides: RatingColumns = DETECTED,
     *,
     limits: Limits = COMMAND_LIMITS,
 ) -> tuple[pd.DataFrame, tuple[str, ...]]:
     """The users and items to predict for, and the reader's notes. A first row of the model's ids is no header."""
     options = replace(options, row_names=False)
-    table = read_table(source, options, keep_text=wishes.id_columns, limits=limits)
+    table = read_table(source, options, keep_text=overrides.id_columns, limits=limits)
     user, item = [*table.frame.columns, ""][:2]
     if options.header is None and table.how.header and (user in model.data.users or item in model.data.items):
-        table = read_table(source, replace(options, header=False), keep_text=wishes.id_columns, limits=limits)
-    return read_pairs(table, wishes), table.notes
+        table = read_table(source, replace(options, header=False), keep_text=overrides.id_columns, limits=limits)
+    return read_pairs(table, overrides), table.notes
 
 
-def fit(data: NamedRatings, method: Method = DEFAULT, *, progress: Progress = silent) -> Model:
+def fit(data: NamedRatings, method: RecommenderMethod = DEFAULT, *, progress: Progress = silent) -> RecommenderModel:
     recommender, notes = method.fit(data.ratings, progress), tuple[str, ...]()
     rule = method.rank or (TEXTBOOK_RULE if method.name == "svd-space" else None)
     if rule and (space := space_of(recommender)):
-        notes = rule.notes(rank := space.vectors.shape[1])
+        notes = lowered_rank(rule, rank := space.vectors.shape[1])
         if rule.kind != "fixed" and not rule.rank(space.spectrum):
             notes += (f"The rule stops at rank {rank}, with {space.spectrum.energy[-1]:.0%} of the energy.",)
-    return Model(data, method, recommender, notes)
+    return RecommenderModel(data, method, recommender, notes)
 
 
 def default_space(data: NamedRatings, *, progress: Progress = silent) -> SvdRanker:

@@ -12,10 +12,10 @@ from svdlab.core.recommender import lists
 from svdlab.core.recommender.ratings import row_counts, unit_rows
 from svdlab.errors import InputError
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
-from svdlab.formats.ratings.models import Model
+from svdlab.formats.ratings.models import RecommenderModel
 from svdlab.formats.tables import write_table
-from svdlab.formats.tables.table import listed
 from svdlab.progress import Progress, silent
+from svdlab.wording import listed
 
 MAPPED_ITEMS = 600
 DECIMALS = 6
@@ -25,17 +25,22 @@ Rated = tuple[tuple[str, float], ...]
 
 
 @dataclass(frozen=True, eq=False)
-class Answer:
+class ResultTable:
     table: pd.DataFrame
     notes: tuple[str, ...] = ()
 
 
-def predicts(model: Model) -> bool:
+def predicts(model: RecommenderModel) -> bool:
     return not model.data.ratings.are_counts and model.method.name != "popularity"
 
 
-def predict(model: Model, pairs: pd.DataFrame, *, explain: bool = False, progress: Progress = silent) -> Answer:
-    """`pairs` has the columns `user` and `item`. `explain` adds `basis`, which says which rows are baselines."""
+def predict(
+    model: RecommenderModel, pairs: pd.DataFrame, *, explain: bool = False, progress: Progress = silent
+) -> ResultTable:
+    """Predict ratings.
+
+    `pairs` has the columns `user` and `item`. `explain` adds `basis`, which says which rows are baselines.
+    """
     _need_ratings(model)
     data = model.data
     users, items = _places(data.users, pairs["user"]), _places(data.items, pairs["item"])
@@ -50,11 +55,11 @@ def predict(model: Model, pairs: pd.DataFrame, *, explain: bool = False, progres
         for side, unknown in (("user", users < 0), ("item", items < 0))
         if unknown.any()
     ]
-    return Answer(table, tuple(notes))
+    return ResultTable(table, tuple(notes))
 
 
 def top(
-    model: Model,
+    model: RecommenderModel,
     users: Sequence[str] | None = None,
     n: int = 10,
     *,
@@ -62,7 +67,7 @@ def top(
     explain: bool = False,
     limits: Limits = COMMAND_LIMITS,
     progress: Progress = silent,
-) -> Answer:
+) -> ResultTable:
     """These users' lists, or everybody's: `user`, `item`, `rank`, `rating`, and `title` if the items have titles."""
     data = model.data
     ids = data.users if users is None else pd.Index(list(users), dtype="str").unique()
@@ -76,44 +81,50 @@ def top(
         }.items()
         if which.any()
     ]
-    return Answer(_lists(model, ids, histories, n, by_rating, explain, progress), tuple(notes))
+    return ResultTable(_lists(model, ids, histories, n, by_rating, explain, progress), tuple(notes))
 
 
 def top_for_new_user(
-    model: Model, rated: Rated, n: int = 10, *, by_rating: bool = False, progress: Progress = silent
-) -> Answer:
-    """With no refit."""
+    model: RecommenderModel, rated: Rated, n: int = 10, *, by_rating: bool = False, progress: Progress = silent
+) -> ResultTable:
+    """Make the list of a new user from their ratings, without fitting the model again."""
     given = dict(rated)
     items = model.data.items.get_indexer(ids := pd.Index(list(given), dtype="str"))
     if (items < 0).any():
         raise InputError(f"The model has no item {listed(ids[items < 0].tolist())}: rate items that it knows.")
     history = model.data.ratings.history(items, np.array(list(given.values()), float))
-    return Answer(_lists(model, pd.Index(["new user"]), history, n, by_rating, True, progress))
+    return ResultTable(_lists(model, pd.Index(["new user"]), history, n, by_rating, True, progress))
 
 
 def lists_file(
-    model: Model, n: int, by_rating: bool, suffix: str, *, limits: Limits = COMMAND_LIMITS, progress: Progress = silent
+    model: RecommenderModel,
+    n: int,
+    by_rating: bool,
+    suffix: str,
+    *,
+    limits: Limits = COMMAND_LIMITS,
+    progress: Progress = silent,
 ) -> bytes:
     return write_table(top(model, None, n, by_rating=by_rating, limits=limits, progress=progress).table, suffix)
 
 
-def rated_by(model: Model, user: str) -> pd.DataFrame:
-    """`item` as a label, and `rating`, the best first."""
+def rated_by(model: RecommenderModel, user: str) -> pd.DataFrame:
+    """List a user's items by label, with their ratings, the best first."""
     history = model.data.ratings.histories(model.data.users.get_indexer(pd.Index([user])))
     table = pd.DataFrame({"item": model.data.labels[history.indices], "rating": history.data})
     return table.sort_values("rating", ascending=False, kind="stable")
 
 
-def similar_items(model: Model, item: int, n: int = 10) -> tuple[Array, Array]:
+def similar_items(model: RecommenderModel, item: int, n: int = 10) -> tuple[Array, Array]:
     """The items whose scores this one raises most, and its weight in each. Of equals, the more popular first."""
     others = np.delete(np.arange(len(model.data.items)), item)
-    links = model.recommender.links(np.array([item]), others)[0]
-    best = np.lexsort([-model.data.ratings.item_counts[others], -links.round(10)])[:n]
-    best = best[links[best] > 1e-6]
-    return others[best], links[best]
+    item_affinity = model.recommender.item_affinity(np.array([item]), others)[0]
+    best = np.lexsort([-model.data.ratings.item_counts[others], -item_affinity.round(10)])[:n]
+    best = best[item_affinity[best] > 1e-6]
+    return others[best], item_affinity[best]
 
 
-def item_map(model: Model, vectors: Array, also: Array) -> tuple[Array, Array]:
+def item_map(model: RecommenderModel, vectors: Array, also: Array) -> tuple[Array, Array]:
     """The most popular items and `also`, with their directions in the two dimensions where those differ most."""
     popular = np.argsort(-model.data.ratings.item_counts, kind="stable")[:MAPPED_ITEMS]
     items, directions = np.union1d(popular, also), unit_rows(vectors[popular])
@@ -123,7 +134,13 @@ def item_map(model: Model, vectors: Array, also: Array) -> tuple[Array, Array]:
 
 
 def _lists(
-    model: Model, users: "pd.Index[str]", histories: Matrix, n: int, by_rating: bool, explain: bool, progress: Progress
+    model: RecommenderModel,
+    users: "pd.Index[str]",
+    histories: Matrix,
+    n: int,
+    by_rating: bool,
+    explain: bool,
+    progress: Progress,
 ) -> pd.DataFrame:
     if n < 1:
         raise InputError(f"A list has at least 1 item, not {n}.")
@@ -144,7 +161,7 @@ def _lists(
     return table
 
 
-def _reasons(model: Model, history: Matrix, items: Array) -> list[str]:
+def _reasons(model: RecommenderModel, history: Matrix, items: Array) -> list[str]:
     ratings, labels = model.data.ratings, model.data.labels
     if not history.nnz or model.method.name in ("latent", "popularity"):
         plain = [f"Popular: {count:,} of the users have it" for count in ratings.item_counts[items]]
@@ -167,12 +184,12 @@ def _places(known: "pd.Index[str]", ids: "pd.Series[str]") -> Array:
 
 
 def _rounded(ratings: Array) -> Array:
-    """Without digits that are only noise, on a scale of any size."""
+    """Round ratings to drop the digits that are only noise, on a scale of any size."""
     size = np.abs(np.nan_to_num(ratings)).max(initial=0) or 1
     return ratings.round(DECIMALS - min(int(np.log10(size)), 0))
 
 
-def _need_ratings(model: Model) -> None:
+def _need_ratings(model: RecommenderModel) -> None:
     if model.data.ratings.are_counts:
         raise InputError("This model was fitted to counts or clicks, so it predicts no ratings: ask for top-N lists.")
     if not predicts(model):

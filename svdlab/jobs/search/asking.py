@@ -1,17 +1,26 @@
 """Queries, and their hits."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from svdlab.choices import SearchMethod
 from svdlab.core.arrays import Array
-from svdlab.core.search.index import Collection, Index
-from svdlab.core.search.scoring import Method, Scorer, best
-from svdlab.core.search.space import Space, condensed_cells, qr_space
+from svdlab.core.search.scoring import Scorer, best
+from svdlab.core.search.space import TopicSpace, condensed_cells, qr_space
 from svdlab.core.search.vocabulary import Query
+from svdlab.core.search.weights import Weighted
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
+from svdlab.formats.search_index import Collection, Index
+from svdlab.jobs.notes import tied_values
 from svdlab.jobs.search.indexing import with_method
 from svdlab.jobs.search.snippets import Snippet, snippet
+from svdlab.jobs.steps import StepRunner, run_directly
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 RELATED_WORDS, LISTED_TERMS = 4, 20
 HIT_COLUMNS = ["rank", "id", "passage", "score", "snippet", "related words"]
@@ -19,7 +28,10 @@ HIT_COLUMNS = ["rank", "id", "passage", "score", "snippet", "related words"]
 
 @dataclass(frozen=True)
 class Hit:
-    """If the document shares no word with the query, `related_words` are those that found it."""
+    """A document that a query found.
+
+    If the document shares no word with the query, `related_words` are those that found it.
+    """
 
     column: int
     id: str
@@ -30,18 +42,20 @@ class Hit:
     related_words: tuple[str, ...]
 
 
-def factor_by_qr(index: Index, *, limits: Limits = COMMAND_LIMITS) -> tuple[Space, Array]:
-    limits.check("cells", condensed_cells(index.weighted), "Pivoted QR needs a dense matrix, and this collection's")
-    return qr_space(index.weighted)
+def factor_by_qr(weighted: Weighted, *, limits: Limits = COMMAND_LIMITS) -> tuple[TopicSpace, Array]:
+    limits.check("cells", condensed_cells(weighted), "Pivoted QR needs a dense matrix, and this collection's")
+    return qr_space(weighted)
 
 
-def scorer_of(index: Index, method: Method | None = None, rank: int | None = None, qr: Space | None = None) -> Scorer:
-    """The index's own method and rank, unless others are given. `qr` saves factoring the matrix again."""
-    index = with_method(index, method or index.method, rank)
-    if index.method != "qr":
-        return Scorer(index.weighted, index.space, index.method, index.rank)
-    space = qr or factor_by_qr(index)[0]
-    return Scorer(index.weighted, space, "qr", min(rank or index.rank, space.rank))
+def scorer_of(
+    index: Index, method: SearchMethod | None = None, rank: int | None = None, *, run: StepRunner = run_directly
+) -> Scorer:
+    """Make a scorer with the index's own method and rank, unless others are given."""
+    chosen = with_method(index, method or index.method, rank)
+    if chosen.method != "qr":
+        return Scorer(index.weighted, index.space, chosen.method, chosen.rank)
+    space = run("Factoring by pivoted QR", factor_by_qr, index.weighted)[0]
+    return Scorer(index.weighted, space, "qr", min(rank or chosen.rank, space.rank))
 
 
 def search(collection: Collection, scorer: Scorer, query: Query, most: int = 10) -> tuple[Hit, ...]:
@@ -58,9 +72,7 @@ def more_like(collection: Collection, scorer: Scorer, column: int, most: int = 1
 
 def rank_notes(index: Index, scorer: Scorer, asked: int | None) -> list[str]:
     notes = [f"The index has {scorer.rank} topics, so that is the rank."] if scorer.rank < (asked or 0) else []
-    if scorer.method == "lsi" and index.spectrum.cuts_a_tie(rank := scorer.rank):
-        notes.append(f"Singular values {rank} and {rank + 1} are equal, so the scores at rank {rank} are not unique.")
-    return notes
+    return [*notes, *tied_values(index.spectrum, scorer.rank)] if scorer.method == "lsi" else notes
 
 
 def query_notes(query: Query) -> list[str]:
@@ -70,16 +82,20 @@ def query_notes(query: Query) -> list[str]:
     return notes
 
 
-def hits_file(collection: Collection, scorer: Scorer, query: Query, most: int, suffix: str) -> bytes:
+def hits_table(hits: Sequence[Hit]) -> "pd.DataFrame":
     import pandas as pd
-
-    from svdlab.formats.tables import write_table
 
     rows = [
         (rank, hit.id, hit.passage or 1, hit.score, str(hit.snippet), ", ".join(hit.related_words))
-        for rank, hit in enumerate(search(collection, scorer, query, most), 1)
+        for rank, hit in enumerate(hits, 1)
     ]
-    return write_table(pd.DataFrame(rows, columns=HIT_COLUMNS), suffix)
+    return pd.DataFrame(rows, columns=HIT_COLUMNS)
+
+
+def hits_file(collection: Collection, scorer: Scorer, query: Query, most: int, suffix: str) -> bytes:
+    from svdlab.formats.tables import write_table
+
+    return write_table(hits_table(search(collection, scorer, query, most)), suffix)
 
 
 def _hits(collection: Collection, scorer: Scorer, query: Query, scores: Array, most: int) -> tuple[Hit, ...]:
@@ -89,7 +105,7 @@ def _hits(collection: Collection, scorer: Scorer, query: Query, scores: Array, m
     related = scorer.related_rows(query, columns[~sharing], 3 * RELATED_WORDS)
     asked = vocabulary.words_of(query.rows)
     for column, shares in zip(columns.tolist(), sharing.tolist(), strict=True):
-        rows = query.rows if shares else _telling(collection, next(related))
+        rows = query.rows if shares else _most_informative(collection, next(related))
         if collection.is_matrix:
             shown = _listed_terms(collection, column, rows)
         else:
@@ -99,14 +115,14 @@ def _hits(collection: Collection, scorer: Scorer, query: Query, scores: Array, m
     return tuple(hits)
 
 
-def _telling(collection: Collection, rows: Array) -> Array:
+def _most_informative(collection: Collection, rows: Array) -> Array:
     """The first few related terms. Numbers explain little, so they come last."""
     is_number = [collection.vocabulary.spellings[row][:1].isdigit() for row in rows]
     return rows[np.argsort(is_number, kind="stable")[:RELATED_WORDS]]
 
 
 def _listed_terms(collection: Collection, column: int, marked: Array) -> Snippet:
-    """A matrix's column has no text, so its terms stand in for one."""
+    """List a column's terms in place of a snippet, since a matrix has no text."""
     rows, counts = collection.postings.column(column)
     is_marked, pieces = np.isin(rows, marked), []
     for at in np.lexsort((-counts, ~is_marked))[:LISTED_TERMS]:

@@ -5,26 +5,27 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from svdlab.choices import RUN_DEPTH
 from svdlab.core.arrays import Array
-from svdlab.core.search.index import Collection, Index
 from svdlab.core.search.measures import Measures, measure
 from svdlab.core.search.scoring import Scorer, best
-from svdlab.core.search.space import Space
+from svdlab.core.search.space import TopicSpace
 from svdlab.core.search.vocabulary import Query
 from svdlab.errors import InputError
 from svdlab.formats.documents import trec
-from svdlab.formats.documents.gathering import Reading, read_documents, some
-from svdlab.formats.documents.records import Columns, Records
+from svdlab.formats.documents.loading import DocumentOptions, read_documents
+from svdlab.formats.documents.records import Records, TextColumns
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
+from svdlab.formats.search_index import Collection, Index
 from svdlab.formats.source import Source
 from svdlab.progress import Progress, silent, stage
+from svdlab.wording import listed
 
-DEPTH = 1000
 CURVE_RANKS = (1, 2, 3, 4, 5, 7, 10, 15, 25, 35, 50, 75, 100, 150, 200, 300, 500, 750, 1000)
 
 
 @dataclass(frozen=True, eq=False)
-class Case:
+class JudgedQuery:
     """A query, the documents that are judged for it with their grades, and the grades of absent documents too."""
 
     text: str
@@ -35,15 +36,15 @@ class Case:
 
 
 @dataclass(frozen=True, eq=False)
-class Exam:
-    """`tie_order` lists the documents as trec_eval orders those of equal score: by id, descending."""
+class TestCollection:
+    """Documents with judged queries. `tie_order` is how trec_eval orders equal scores: by id, descending."""
 
     collection: Collection
-    cases: tuple[Case, ...]
+    cases: tuple[JudgedQuery, ...]
     tie_order: Array
     notes: tuple[str, ...]
 
-    def mark(self, case: Case, scores: Array, most: int = DEPTH) -> Measures:
+    def evaluate(self, case: JudgedQuery, scores: Array, most: int = RUN_DEPTH) -> Measures:
         grades = np.zeros(len(self.tie_order), int)
         grades[case.documents] = case.grades
         found = self.tie_order[best(self.collection.by_document(scores)[self.tie_order], most)]
@@ -53,11 +54,11 @@ class Exam:
 def read_queries(source: Source, *, limits: Limits = COMMAND_LIMITS) -> Records:
     """JSON Lines or a table, with an id and a text; or a query on each line, numbered from 1."""
     source.check(limits)
-    return read_documents([source], Reading(Columns(of_queries=True), lines=True), limits, silent)
+    return read_documents([source], DocumentOptions(TextColumns(of_queries=True), lines=True), limits, silent)
 
 
 def run_lines(
-    collection: Collection, scorer: Scorer, queries: Records, most: int = DEPTH, *, progress: Progress = silent
+    collection: Collection, scorer: Scorer, queries: Records, most: int = RUN_DEPTH, *, progress: Progress = silent
 ) -> Iterator[str]:
     """Each query's part of a TREC run, which is empty if it finds nothing."""
     ids = [trec.trec_id(name) for name in collection.ids]
@@ -69,7 +70,9 @@ def run_lines(
         yield trec.run_lines(trec.trec_id(name), hits, f"svdlab-{scorer.method}")
 
 
-def set_exam(collection: Collection, queries: Source, judgements: Source, *, limits: Limits = COMMAND_LIMITS) -> Exam:
+def load_qrels(
+    collection: Collection, queries: Source, judgements: Source, *, limits: Limits = COMMAND_LIMITS
+) -> TestCollection:
     asked, judged = read_queries(queries, limits=limits), trec.read_judgements(judgements, limits)
     places = {trec.trec_id(name): place for place, name in enumerate(collection.ids)}
     cases, absent = [], set[str]()
@@ -78,7 +81,7 @@ def set_exam(collection: Collection, queries: Source, judgements: Source, *, lim
             present = {places[document]: grade for document, grade in grades.items() if document in places}
             absent |= grades.keys() - places.keys()
             arrays = (np.array(list(part), int) for part in (present, present.values(), grades.values()))
-            cases.append(Case(text, collection.vocabulary.query(text), *arrays))
+            cases.append(JudgedQuery(text, collection.vocabulary.query(text), *arrays))
     if not cases:
         raise InputError(f"{judgements.name} judges no query of {queries.name}: give both the same ids.")
     if not any(len(case.documents) for case in cases):
@@ -88,13 +91,15 @@ def set_exam(collection: Collection, queries: Source, judgements: Source, *, lim
     if unjudged := len(asked.ids) - len(cases):
         notes.append(f"Left out, as they have no judgements: {unjudged:,} of the {len(asked.ids):,} queries.")
     if absent:
-        notes.append(f"Judged, but not in the collection, so counted as missed: {some(sorted(absent))}.")
-    return Exam(collection, tuple(cases), np.array([places[name] for name in sorted(places)[::-1]]), tuple(notes))
+        notes.append(f"Judged, but not in the collection, so counted as missed: {listed(sorted(absent))}.")
+    return TestCollection(
+        collection, tuple(cases), np.array([places[name] for name in sorted(places)[::-1]]), tuple(notes)
+    )
 
 
-def evaluate(exam: Exam, scorer: Scorer, most: int = DEPTH, *, progress: Progress = silent) -> Measures:
+def evaluate(tests: TestCollection, scorer: Scorer, most: int = RUN_DEPTH, *, progress: Progress = silent) -> Measures:
     """The means over all judged queries, one that finds nothing counting as 0."""
-    found = [exam.mark(case, scorer.scores(case.query), most) for case in _each(exam.cases, progress)]
+    found = [tests.evaluate(case, scorer.scores(case.query), most) for case in _each(tests.cases, progress)]
     return Measures(
         float(np.mean([each.average_precision for each in found])),
         float(np.mean([each.ndcg for each in found])),
@@ -102,25 +107,27 @@ def evaluate(exam: Exam, scorer: Scorer, most: int = DEPTH, *, progress: Progres
     )
 
 
-def compare(exam: Exam, scorers: Sequence[Scorer], *, progress: Progress = silent) -> list[Measures]:
+def compare(tests: TestCollection, scorers: Sequence[Scorer], *, progress: Progress = silent) -> list[Measures]:
     return [
-        evaluate(exam, scorer, progress=stage(progress, at / len(scorers), (at + 1) / len(scorers)))
+        evaluate(tests, scorer, progress=stage(progress, at / len(scorers), (at + 1) / len(scorers)))
         for at, scorer in enumerate(scorers)
     ]
 
 
-def map_by_rank(exam: Exam, index: Index, space: Space, *, progress: Progress = silent) -> dict[int, float]:
+def map_by_rank(
+    tests: TestCollection, index: Index, space: TopicSpace, *, progress: Progress = silent
+) -> dict[int, float]:
     """The MAP of the cosine in this space, at ranks up to the index's highest."""
     highest = min(space.rank, index.space.rank)
     ranks = [*(rank for rank in CURVE_RANKS if rank < highest), highest]
     total = np.zeros(len(ranks))
-    for case in _each(exam.cases, progress):
+    for case in _each(tests.cases, progress):
         cosines = space.cosines(space.fold_in(index.weighted, case.query, highest), ranks)
-        total += [exam.mark(case, scores).average_precision for scores in cosines]
-    return dict(zip(ranks, (total / len(exam.cases)).tolist(), strict=True))
+        total += [tests.evaluate(case, scores).average_precision for scores in cosines]
+    return dict(zip(ranks, (total / len(tests.cases)).tolist(), strict=True))
 
 
-def _each(cases: Sequence[Case], progress: Progress) -> Iterator[Case]:
+def _each(cases: Sequence[JudgedQuery], progress: Progress) -> Iterator[JudgedQuery]:
     for done, case in enumerate(cases):
         progress(done, len(cases))
         yield case

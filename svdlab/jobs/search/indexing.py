@@ -2,21 +2,23 @@
 
 from dataclasses import replace
 
-from svdlab.core.ranks import RankRule, reach
-from svdlab.core.search.index import Collection, Index
-from svdlab.core.search.scoring import Method
+from svdlab.choices import SearchMethod, Weighting
+from svdlab.core.ranks import RankRule, extend_to_rank
 from svdlab.core.search.space import svd_space
-from svdlab.core.search.weights import Weighting, weigh
+from svdlab.core.search.weights import weigh
 from svdlab.errors import LimitError
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
+from svdlab.formats.search_index import Collection, Index
+from svdlab.jobs.notes import lowered_rank
+from svdlab.jobs.steps import StepRunner, run_directly
 from svdlab.progress import Progress, silent
 
 # The blend's highest rank, and the rank at which LSI alone has done best since Deerwester et al. (1990).
 BLEND_RANK, LSI_RANK = 200, 100
 
 
-def usual_method(collection: Collection) -> Method:
-    """A ready matrix is most often a textbook's, so it gets the textbook's method and weights."""
+def usual_method(collection: Collection) -> SearchMethod:
+    """Choose the default method. A ready matrix is most often a textbook's, so it gets the textbook's."""
     return "lsi" if collection.is_matrix else "blend"
 
 
@@ -24,14 +26,17 @@ def usual_weighting(collection: Collection) -> Weighting:
     return "counts" if collection.is_matrix else "log-entropy"
 
 
-def usual_rank(collection: Collection, method: Method) -> int:
-    """LSI alone takes at most half the full rank, where it would be no more than term matching."""
+def usual_rank(collection: Collection, method: SearchMethod) -> int:
+    """Choose the default rank.
+
+    LSI alone takes at most half the full rank, where it would be no more than term matching.
+    """
     side = min(collection.postings.shape)
     return min(BLEND_RANK, side) if method == "blend" else min(LSI_RANK, max(side // 2, min(side, 2)))
 
 
 def highest_rank(collection: Collection, *, limits: Limits = COMMAND_LIMITS) -> int:
-    """The solver's memory grows with rank × documents, and with the square of the rank."""
+    """Find the highest rank within the limits. The solver's memory grows with rank × documents, and with rank²."""
     shape = collection.postings.shape
     return min(max(BLEND_RANK, min(limits.cells // shape[1], int((limits.cells / 8) ** 0.5))), *shape)
 
@@ -44,7 +49,7 @@ def build_index(
     limits: Limits = COMMAND_LIMITS,
     progress: Progress = silent,
 ) -> Index:
-    """With topics enough for the blend, and for the rule. Without a rule, the usual method has its usual rank."""
+    """Index with topics enough for the blend, and for the rule. Without a rule, the usual method has its usual rank."""
     weighted = weigh(collection.postings, weighting or usual_weighting(collection))
     method, most = usual_method(collection), highest_rank(collection, limits=limits)
     wanted = rule or RankRule("fixed", usual_rank(collection, method))
@@ -59,12 +64,36 @@ def build_index(
         return Index(collection, weighted, space, spectrum, method, space.rank)
 
     first = up_to(max(BLEND_RANK, int(wanted.value) if wanted.kind == "fixed" else 0))
-    index, rank = reach(wanted, up_to, first, most)
+    index, rank = extend_to_rank(wanted, up_to, first, most)
     rank = min(rank, index.space.rank)
-    return replace(index, rank=rank, notes=rule.notes(rank) if rule else ())
+    return replace(index, rank=rank, notes=lowered_rank(rule, rank) if rule else ())
 
 
-def with_method(index: Index, method: Method, rank: int | None = None) -> Index:
+def index_collection(
+    collection: Collection,
+    method: SearchMethod | None = None,
+    weighting: Weighting | None = None,
+    rule: RankRule | None = None,
+    saved: Index | None = None,
+    *,
+    progress: Progress = silent,
+    run: StepRunner = run_directly,
+) -> Index:
+    """Index a collection for a method, at the rule's rank. A `saved` index of it is used if it will do."""
+    weighting = weighting or (saved.weighted.weighting if saved else usual_weighting(collection))
+    index = saved if saved and saved.weighted.weighting == weighting else None
+    index = index or run("Finding the topics", build_index, collection, weighting, progress=progress)
+    if rule and not rule.rank(index.spectrum):
+        index = run("Finding more topics", build_index, collection, weighting, rule, progress=progress)
+    return run("Choosing the rank", _at_rule, index, method or (saved or index).method, rule)
+
+
+def _at_rule(index: Index, method: SearchMethod, rule: RankRule | None) -> Index:
+    chosen = with_method(index, method, rule.rank(index.spectrum) if rule else None)
+    return replace(chosen, notes=lowered_rank(rule, chosen.rank))
+
+
+def with_method(index: Index, method: SearchMethod, rank: int | None = None) -> Index:
     """The index with another method and rank for its queries."""
     usual = index.rank if method == index.method else usual_rank(index.collection, method)
     return replace(index, method=method, rank=min(rank or usual, index.space.rank))

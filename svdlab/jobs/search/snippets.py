@@ -47,7 +47,7 @@ def snippet(text: str, wanted: Set[str]) -> Snippet:
 
 
 def _matches(text: str, wanted: Set[str]) -> Iterator[tuple[int, int, str]]:
-    """Locating words is slow, so a long text's blocks are first looked through for any that is wanted."""
+    """Locate the wanted words. That is slow, so a long text's blocks are first checked for any of them."""
     start, dull = 0, set[bytes]()
     while start < len(text):
         end = space.end() if (space := _SPACE.search(text, start + BLOCK)) else len(text)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from svdlab.core.arrays import Array
-from svdlab.core.search.index import Index
 from svdlab.core.search.scoring import best
 from svdlab.core.search.vocabulary import Query
+from svdlab.formats.search_index import Index
 from svdlab.progress import Progress, silent
 
 CANDIDATES = 1000

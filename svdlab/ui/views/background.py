@@ -3,34 +3,37 @@
 import numpy as np
 import streamlit as st
 
+from svdlab.core.background import robust, textbook
+from svdlab.figures import background as figures
+from svdlab.figures import charts
+from svdlab.figures.content import Description
 from svdlab.formats.source import Source
-from svdlab.formats.video import by_clip
+from svdlab.formats.video import by_clip, open_clip
 from svdlab.formats.video.clip import Clip
 from svdlab.jobs.background import exports
 from svdlab.jobs.background import scene as job
-from svdlab.jobs.background.exports import Film
-from svdlab.jobs.background.scene import Method, Motion, Scene
-from svdlab.ui import charts, layout, pictures, settings, text
-from svdlab.ui.layout import Headline
-from svdlab.ui.runner import deferred, run, run_now
+from svdlab.jobs.background.exports import VideoKind
+from svdlab.jobs.background.scene import BackgroundSettings, Scene, Separation
+from svdlab.ui import layout, pictures, settings
+from svdlab.ui.runner import deferred, run, run_job
+from svdlab.ui.settings import as_titled, between, url_bound
 from svdlab.ui.shell import showing_errors
-from svdlab.ui.views import background_matrix
+from svdlab.wording import file_size
 
-METHODS: dict[str, Method] = {"Robust": "robust", "Textbook": "textbook", "Robust PCA": "rpca"}
-FILMS: dict[str, Film] = {
+VIDEOS: dict[str, VideoKind] = {
     "Foreground video": "foreground",
     "Background video": "background",
     "Mask video": "mask",
 }
-PLATE, ZIP = "Clean background", "Frames as a zip"
+CLEAN_BACKGROUND, ZIP = "Clean background", "Frames as a zip"
 HIGHEST_RANK = 20
 
 # A clip of up to this many pixels in all goes through in about a second, so nobody need ask for that.
 QUICK_PIXELS = 50_000_000
 
 
-def pick_clip(sources: tuple[Source, ...]) -> tuple[Source, ...]:
-    """The uploader adds each new file to those that it holds, so the newest clip is shown."""
+def _pick_clip(sources: tuple[Source, ...]) -> tuple[Source, ...]:
+    """Ask which clip to show, if the files make several. The newest is the default."""
     clips = by_clip(sources)
     if len(clips) == 1:
         return clips[0]
@@ -38,51 +41,42 @@ def pick_clip(sources: tuple[Source, ...]) -> tuple[Source, ...]:
     return clips[names.index(st.sidebar.selectbox("Clip", names, len(names) - 1))]
 
 
-def show(clip: Clip, stem: str) -> None:
+def show(uploaded: tuple[Source, ...]) -> None:
+    sources = _pick_clip(uploaded)
+    clip = run("Opening the clip", open_clip, sources)
+    settings.reset_on_change(["range", "frame"], sources)
     with st.sidebar:
-        meaning = (
-            "A model that follows the light and knows each pixel's noise; the rank-k SVD; or low rank plus sparse."
-        )
-        method = METHODS[settings.choice("Method", list(METHODS), "method", help=meaning)]
-        rank = settings.rank_slider(min(len(clip), HIGHEST_RANK), 1) if method == "textbook" else 1
-        meaning = "Higher finds fainter things, and more noise. Twice the sensitivity halves the thresholds."
-        sensitivity = st.slider("Sensitivity", 0.3, 3.0, 1.0, 0.1, help=meaning, **settings.linked("sensitivity"))
-        start, end = _time_range(clip)
-    samples = run("Reading frames", job.sample, clip, method, start, end)
-    scene = run("Learning the background", job.learn, samples, rank, sensitivity if method == "robust" else 1)
-    sampled = run_now("Finding what moves", job.sampled_motion, scene, sensitivity)
-    layout.notes((*samples.notes, *scene.notes, *sampled.notes))
-    _headlines(scene, sampled)
+        chosen = _pick_settings(clip)
+    result = run_job(job.analyse, clip, chosen)
+    described = figures.describe(result, sources)
+
+    layout.summary(described)
     layout.tabs(
         {
-            "Frame by frame": lambda: _scrub(scene, sensitivity, sampled),
-            "Play": lambda: _play(scene, sensitivity),
-            "The matrix": lambda: background_matrix.parts(scene),
-            "Singular vectors": lambda: background_matrix.vectors(scene),
+            "Frame by frame": lambda: _scrub(result),
+            "Play": lambda: _play(result.scene, chosen.sensitivity),
+            "The matrix": layout.view(described, "The matrix"),
+            "Singular vectors": layout.view(described, "Singular vectors"),
         }
     )
-    background_matrix.explorer(scene)
-    _downloads(scene, sensitivity, stem)
+    layout.explorer(described)
+    _downloads(described, result.scene, chosen.sensitivity, sources[0].stem)
     with layout.how_it_works():
-        background_matrix.explain(scene, sensitivity)
+        _explain(result.scene, chosen.sensitivity)
 
 
-def _time_range(clip: Clip) -> tuple[float, float]:
-    whole = 0.0, float(np.ceil(clip.times[-1] * 10 - 1e-6) / 10)
-    settings.follow("range", whole, (clip.name, whole))
-    return st.slider("Time range, seconds", *whole, whole, 0.1, "%.1f", **settings.linked("range"))
-
-
-def _headlines(scene: Scene, motion: Motion) -> None:
-    clip, span, grid = scene.clip, scene.samples.span, scene.grid
-    seconds = clip.times[span.stop] - clip.times[span.start]
-    learnt = f"The model is learnt on {len(motion.indices)} frames at this size, where the masks are also found."
-    layout.headlines(
-        Headline("Clip", text.size(clip.width, clip.height), "The size of the exports, in pixels."),
-        Headline("Frames", f"{len(span):,} in {seconds:.1f} s", "In the chosen time range."),
-        Headline("Working size", text.size(grid.width, grid.height), learnt),
-        Headline("Foreground", f"{motion.shares.mean():.1%}", "The share of the picture that moves, on average."),
+def _pick_settings(clip: Clip) -> BackgroundSettings:
+    meaning = "Adaptive follows the light and each pixel's noise. Textbook is the rank-k SVD."
+    method = settings.choice("Method", figures.METHODS, "method", help=meaning)
+    rank = settings.rank_slider(min(len(clip), HIGHEST_RANK), 1) if method == "textbook" else 1
+    meaning = "Higher finds fainter things, and more noise. Twice the sensitivity halves the thresholds."
+    sensitivity = st.slider(
+        "Sensitivity", 0.3, 3.0, step=0.1, help=meaning, **url_bound("sensitivity", 1.0, between(0.3, 3))
     )
+    length = float(np.ceil(clip.times[-1] * 10 - 1e-6) / 10)
+    bound = url_bound("range", (0.0, length), lambda ends: len(ends) == 2 and 0 <= ends[0] <= ends[1] <= length)
+    start, end = st.slider("Time range, seconds", 0.0, length, (0.0, length), 0.1, "%.1f", **bound)
+    return BackgroundSettings(method, rank, sensitivity, start, end if end < length else None)
 
 
 def _is_quick(scene: Scene) -> bool:
@@ -90,84 +84,105 @@ def _is_quick(scene: Scene) -> bool:
     return weight * len(scene.samples.span) * scene.clip.height * scene.clip.width <= QUICK_PIXELS
 
 
-def _scrub(scene: Scene, sensitivity: float, motion: Motion) -> None:
+def _scrub(result: Separation) -> None:
+    scene, motion, shown = result.scene, result.motion, st.container()
     clip, span = scene.clip, scene.samples.span
-    shown, key = st.container(), settings.page_key("frame")
-    busiest = int(motion.indices[motion.shares.argmax()])
-    # Not `follow`: the busiest frame changes with the method, and the visitor's place should not.
-    if st.session_state.get(f"{key}_of") != (clip.name, span) or key not in st.session_state:
-        st.session_state[f"{key}_of"], st.session_state[key] = (clip.name, span), busiest
-    index = st.slider("Frame", span.start, span.stop - 1, key=key, persist_state="session")
+    bound = url_bound("frame", figures.busiest_frame(motion), span.__contains__)
+    index = st.slider("Frame", span.start, span.stop - 1, **bound)
     with shown:
-        # Reaching a frame can mean decoding hundreds before it.
-        if views := (run_now if _is_quick(scene) else run)(
-            "Reading the frame", exports.moment, scene, sensitivity, index
-        ):
-            pictures.picture_row({view.capitalize(): pixels for view, pixels in views.items()})
-        else:
-            st.info("This frame is damaged, and cannot be shown.")
-
+        layout.draw(figures.frame(result, index, run))
     chart, partly = st.container(), len(motion.indices) < len(span)
     label = f"Measure all {len(span):,} frames, and not only the {len(motion.indices)} samples"
-    if partly and (_is_quick(scene) or st.toggle(label, key=settings.page_key("every"))):
-        motion = run("Measuring the motion", job.motion, scene, sensitivity)
-    with chart:
-        _motion_chart(motion, clip, index, key)
-
-
-def _motion_chart(motion: Motion, clip: Clip, index: int, slider: str) -> None:
-    trace = charts.curve(motion.shares, "Foreground", clip.times[motion.indices], mode="lines+markers", fill="tozeroy")
-    figure = charts.chart("Motion", "Time, seconds", "Foreground share", [trace], height=240, yaxis_tickformat=".1~%")
-    figure.update_traces(marker_size=3, unselected_marker_opacity=1).update_layout(hovermode="x")
-    key = f"{slider}_chart"
+    if partly and (_is_quick(scene) or st.toggle(label, **url_bound("every", False))):
+        motion = run("Measuring the motion", job.motion, scene, result.settings.sensitivity)
 
     def jump() -> None:
-        if points := st.session_state[key].selection.points:
-            st.session_state[slider] = int(motion.indices[points[0]["point_index"]])
+        if points := st.session_state["motion"].selection.points:
+            settings.remember("frame", int(motion.indices[points[0]["point_index"]]))
 
-    charts.mark(figure, f" {clip.times[index]:.2f} s", x=clip.times[index])
-    st.plotly_chart(figure, key=key, on_select=jump, selection_mode="points", config={"displaylogo": False})
-    st.caption("Click the curve to jump to that moment.")
+    with chart:
+        figure = charts.mark(figures.motion_chart(motion, clip), f" {clip.times[index]:.2f} s", x=clip.times[index])
+        layout.chart(figure, key="motion", on_select=jump, selection_mode="points")
+        st.caption("Click the curve to jump to that moment.")
 
 
 def _play(scene: Scene, sensitivity: float) -> None:
-    film = run("Making the video", exports.video, scene, sensitivity, "overview")
-    _player(film, scene)
+    video = run("Making the video", exports.video, scene, sensitivity, "overview")
+    _player(video, scene)
     st.caption("Above, the original and its background; below, the foreground and its mask. At the working size.")
 
 
-def _player(film: bytes, scene: Scene) -> None:
-    pictures.frame(scene.clip.width / scene.clip.height).video(film, loop=True, autoplay=True, muted=True)
+def _player(video: bytes, scene: Scene) -> None:
+    pictures.frame(scene.clip.width / scene.clip.height).video(video, loop=True, autoplay=True, muted=True)
 
 
-def _downloads(scene: Scene, sensitivity: float, stem: str) -> None:
-    """What can take minutes is made with progress, and shown, before it is offered."""
-    clip, names = scene.clip, [*FILMS, ZIP]
-    with layout.downloads():
+def _downloads(described: Description, scene: Scene, sensitivity: float, stem: str) -> None:
+    """Offer the exports. One that can take minutes is made with progress, and shown, before it is offered."""
+    clip, names = scene.clip, [*VIDEOS, ZIP]
+    with layout.downloads(described):
         if len(scene.samples.span) * clip.height * clip.width <= 4 * QUICK_PIXELS:
             png = deferred(exports.background_png, scene)
-            layout.download(PLATE, f"{stem}-background.png", png, help="A PNG at the clip's full size.")
+            layout.download(CLEAN_BACKGROUND, f"{stem}-background.png", png, help="A PNG at the clip's full size.")
         else:
-            names.insert(0, PLATE)
-        name = st.selectbox("Export", names, key=settings.page_key(f"export_of_{len(names)}"), width=220)
+            names.insert(0, CLEAN_BACKGROUND)
+        name = settings.menu("Export", as_titled(names), "export", width=220)
         asked, order = settings.page_key("asked"), hash((scene, sensitivity, name))
         if st.session_state.pop(asked, None) != order:
-            st.button("Make it", icon=":material/movie:", on_click=st.session_state.update, args=({asked: order},))
+            st.button(
+                "Create video" if name in VIDEOS else "Create file",
+                icon=":material/movie:",
+                on_click=st.session_state.update,
+                args=({asked: order},),
+            )
             return
         button = st.container(width="content")
     with showing_errors():
         ending, data = _export(scene, sensitivity, name)
         st.session_state[asked] = order  # only now, so that what failed or was cancelled does not start again
         with button:
-            layout.download(f"{name}, {text.file_size(len(data))}", f"{stem}-{ending}", lambda: data)
+            layout.download(f"{name}, {file_size(len(data))}", f"{stem}-{ending}", lambda: data)
 
 
 def _export(scene: Scene, sensitivity: float, name: str) -> tuple[str, bytes]:
     """The end of the file's name, and its content."""
-    if name == PLATE:
+    if name == CLEAN_BACKGROUND:
         return "background.png", run("Making the clean background", exports.background_png, scene)
     if name == ZIP:
         return "frames.zip", run("Making the zip", exports.frames_zip, scene, sensitivity)
-    film = run("Making the video", exports.video, scene, sensitivity, FILMS[name])
-    _player(film, scene)
-    return f"{FILMS[name]}.mp4", film
+    video = run("Making the video", exports.video, scene, sensitivity, VIDEOS[name])
+    _player(video, scene)
+    return f"{VIDEOS[name]}.mp4", video
+
+
+def _explain(scene: Scene, sensitivity: float) -> None:
+    count, pixels, rank = len(scene.samples.indices), scene.grid.pixels, scene.model.rank
+    first = figures.decomposed(scene, run).spectrum.energy[0]
+    st.markdown(
+        f"With {count} frames as its columns, the clip is a {pixels:,} × {count} matrix M. The background hardly "
+        f"changes from column to column: rank 1 alone holds **{first:.2%}** of the energy."
+    )
+    threshold = f"is above {textbook.THRESHOLD / sensitivity:.3g} grey levels of 255"
+    match scene.samples.method:
+        case "textbook":
+            st.latex(rf"M = \underbrace{{\sum_{{i=1}}^{{{rank}}} \sigma_i\, u_i v_i^\top}}_\text{{background}} + R")
+            st.markdown(
+                f"A pixel is foreground where the residual R {threshold}. Least squares lets every passing thing "
+                "pull at the background, which is why it leaves ghosts."
+            )
+        case "rpca":
+            st.latex(rf"\min \|L\|_* + {max(count, pixels) ** -0.5:.3g}\, \|S\|_1 \quad\text{{with}}\quad L + S = M")
+            st.markdown(
+                f"The sum of singular values keeps the rank of the background L low, here **{rank}**, and the sum of "
+                f"sizes keeps S sparse. A pixel is foreground where S {threshold}."
+            )
+        case "robust":
+            st.latex(
+                rf"x \approx \sum_{{i=1}}^{{{rank}}} c_i\, b_i \qquad \text{{score}} = \|(x - Bc) / \text{{noise}}\|"
+            )
+            st.markdown(
+                f"Each frame x is fitted, in colour, by **{rank}** basis pictures: the scene at its calmest, under "
+                "smooth changes of light and of colour, and the leading singular vectors of what those leave once "
+                "the foreground is out. The fit all but ignores pixels that disagree with it. A region is foreground "
+                f"where its score is above {robust.WEAK / sensitivity:.3g}, if part of it is above "
+                f"{robust.STRONG / sensitivity:.3g}; shadows count half."
+            )

@@ -12,7 +12,7 @@ from svdlab.errors import InputError, LimitError
 from svdlab.formats.images import Picture
 from svdlab.formats.source import Source
 from svdlab.formats.svdz import read_svdz
-from svdlab.formats.svdz.entropy import TOKENS, Decoder, Encoder, Model
+from svdlab.formats.svdz.entropy import TOKENS, Decoder, Encoder, ProbabilityModel
 from svdlab.jobs.codec import at_step
 from tests.formats.svdz import plain_decoder
 
@@ -52,8 +52,8 @@ def test_saved_files_decode_to_their_pixels(name, decode):
 
 @given(st.integers(1, 20), st.integers(1, 70), st.sampled_from([1, 3]), st.sampled_from([0.0625, 3, 40, 900]))
 def test_new_files_follow_the_specification(height, width, channels, step):
-    walk = np.random.default_rng(height * width).normal(0, 25, (height, width, channels)).cumsum(axis=1)
-    result = at_step(Picture((128 + walk).clip(0, 255).astype(np.uint8)), step)
+    scan = np.random.default_rng(height * width).normal(0, 25, (height, width, channels)).cumsum(axis=1)
+    result = at_step(Picture((128 + scan).clip(0, 255).astype(np.uint8)), step)
     assert np.abs(plain_decoder.decode(result.svdz) - result.picture.pixels).max() <= 1
 
 
@@ -61,8 +61,8 @@ def test_every_magnitude_survives_the_entropy_coder():
     edges = [sign * (2**bits + off) for bits in range(23) for off in (-1, 0, 1) for sign in (1, -1)]
     values = np.array([*edges, *range(-70, 70), 2**23 - 1], np.int32)
     contexts, encoder = (np.arange(len(values)) % 31).astype(np.uint8), Encoder()
-    Model().code(encoder, TOKENS - 1, values, contexts)
-    read = Model().code(Decoder(memoryview(encoder.finish())), TOKENS - 1, np.zeros_like(values), contexts)
+    ProbabilityModel().code(encoder, TOKENS - 1, values, contexts)
+    read = ProbabilityModel().code(Decoder(memoryview(encoder.finish())), TOKENS - 1, np.zeros_like(values), contexts)
     assert read.tolist() == values.tolist()
 
 

@@ -4,14 +4,14 @@ import numpy as np
 import streamlit as st
 
 from svdlab.core.arrays import dense
-from svdlab.core.lessons import by_hand
-from svdlab.jobs.matrix import Decomposition
-from svdlab.ui.views.matrix.grids import printed
+from svdlab.core.matrix import by_hand
+from svdlab.figures.matrix.grids import printed
+from svdlab.jobs.matrix import MatrixDecomposition
 
 LONGEST_SIDE = 20
 
 
-def show(decomposition: Decomposition) -> None:
+def show(decomposition: MatrixDecomposition) -> None:
     matrix, rank = dense(decomposition.matrix.values), decomposition.spectrum.numerical_rank
     if not 1e-150 < decomposition.spectrum.norm < 1e150:
         st.info("These entries are all zero, or too large or too small to square, so there are no steps to show.")

@@ -1,47 +1,41 @@
 """One user's list: a known user's, or the visitor's own."""
 
 import numpy as np
-import pandas as pd
 import streamlit as st
 
 from svdlab.errors import InputError
+from svdlab.figures import recommender as figures
+from svdlab.figures.recommender import ListSettings
 from svdlab.formats.limits import APP_LIMITS
-from svdlab.formats.ratings.models import Model
+from svdlab.formats.ratings.models import RecommenderModel
 from svdlab.formats.ratings.reading import NamedRatings
 from svdlab.formats.tables import write_csv
 from svdlab.jobs.recommender import serving
 from svdlab.ui import layout
 from svdlab.ui.runner import deferred, run, run_now
 from svdlab.ui.text import literal
-from svdlab.ui.views.recommender.inputs import MENU_LENGTH, Wanted, own_key
-
-SHOWN_RATINGS = 1000
+from svdlab.ui.views.recommender.inputs import MENU_LENGTH, own_key
 
 # Scoring more pairs of a user and an item takes minutes, in which a download shows nothing and other visitors wait.
 MOST_PAIRS, MOST_TEXTBOOK_PAIRS = 2e9, 1e8
 
 
-def for_user(model: Model, wanted: Wanted) -> None:
+def for_user(model: RecommenderModel, wanted: ListSettings) -> None:
     users = model.data.users
     more = len(users) > MENU_LENGTH
     meaning = f"The menu has the first {MENU_LENGTH:,}. Type any other id." if more else None
     menu = users[:MENU_LENGTH].tolist()
     user = st.selectbox("User", menu, accept_new_options=more, help=meaning, width=300, **own_key("user", users))
-    user, runner = user or menu[0], run if model.method.is_textbook else run_now
-    answer = runner("Making the list", serving.top, model, (user,), wanted.n, by_rating=wanted.by_rating, explain=True)
-    rated, are_counts = serving.rated_by(model, user), model.data.ratings.are_counts
-    left, right = st.columns([5, 2])
-    with left:
-        layout.notes(answer.notes if user not in users else ())
-        _list(model, answer.table, wanted, "This user has rated every item, so there is nothing left to recommend.")
-    with right:
-        first = f", the top {SHOWN_RATINGS:,} shown" if len(rated) > SHOWN_RATINGS else ""
-        st.markdown(f"**What they {'chose' if are_counts else 'rated'}** ({len(rated):,}{first})")
-        headings = {"item": "Item", "rating": "Count" if are_counts else "Rating"}
-        st.dataframe(rated[:SHOWN_RATINGS].rename(columns=headings), hide_index=True)
+    layout.draw(figures.for_user(model, user or menu[0], wanted, run))
 
 
-def for_new_user(model: Model, wanted: Wanted) -> None:
+def similar_items(model: RecommenderModel, n: int) -> None:
+    data, more = model.data, len(model.data.items) > MENU_LENGTH
+    name = st.selectbox("Item", item_menu(data), accept_new_options=more, width=400, **own_key("item", data.labels))
+    layout.draw(figures.similar_items(model, item_called(data, name or data.items[0]), n, run))
+
+
+def for_new_user(model: RecommenderModel, wanted: ListSettings) -> None:
     data = model.data
     left, right = st.columns([2, 5])
     with left:
@@ -58,15 +52,13 @@ def for_new_user(model: Model, wanted: Wanted) -> None:
     runner = run if model.method.is_textbook else run_now
     answer = runner("Making your list", serving.top_for_new_user, model, rated, wanted.n, by_rating=wanted.by_rating)
     with right:
-        _list(model, answer.table, wanted, "You have rated every item, so there is nothing left to recommend.")
-        st.caption(
-            "Made from your choices, with no refit." if rated else "Until you choose, these are the most popular."
-        )
+        caption = "This list is made from your choices." if rated else "Until you choose, these are the most popular."
+        layout.draw([figures.top_list(model, answer.table, wanted.n), caption])
         layout.download("Your list", "your-list.csv", lambda: write_csv(answer.table.drop(columns="user")))
 
 
-def for_everyone(model: Model, wanted: Wanted, stem: str) -> None:
-    """A download cannot show an error, so one that would be refused is not offered."""
+def for_everyone(model: RecommenderModel, wanted: ListSettings, stem: str) -> None:
+    """Offer everyone's lists, unless they would be refused: a download cannot show an error."""
     users, items = model.data.ratings.matrix.shape
     shape = users * min(wanted.n, items), 5
     if users * items > (MOST_TEXTBOOK_PAIRS if model.method.is_textbook else MOST_PAIRS):
@@ -80,12 +72,12 @@ def for_everyone(model: Model, wanted: Wanted, stem: str) -> None:
 
 
 def item_menu(data: NamedRatings) -> list[str]:
-    """The most popular first."""
+    """List the items' labels, the most popular first."""
     return data.labels[np.argsort(-data.ratings.item_counts, kind="stable")[:MENU_LENGTH]].tolist()
 
 
 def item_called(data: NamedRatings, name: str) -> int:
-    """By its label or by its id."""
+    """Find an item by its label or by its id."""
     for names in (data.labels, data.items):
         if len(found := np.flatnonzero(names == name)):
             return int(found[0])
@@ -100,16 +92,3 @@ def _rating(data: NamedRatings, name: str) -> float:
     step = next((step for step in (1.0, 0.5) if not (some % step).any()), (scale.high - scale.low) / 100)
     key = own_key(f"rating_{hash((name, scale))}", data.labels)
     return float(st.slider(literal(name), scale.low, scale.high, scale.high, step, "%g", **key))
-
-
-def _list(model: Model, table: pd.DataFrame, wanted: Wanted, when_empty: str) -> None:
-    if table.empty:
-        st.info(when_empty)
-        return
-    st.markdown(f"**Top {len(table)}**" + (" (no more items are left)" if len(table) < wanted.n else ""))
-    shown = {"Rank": table["rank"], "Item": table.get("title", table["item"]), "Predicted": table["rating"]}
-    if not serving.predicts(model):
-        del shown["Predicted"]
-    digits = "%.6f" if model.method.is_textbook else "%.2f"  # enough to check against the book
-    predicted = st.column_config.NumberColumn(format=digits, help="The rating that this user is expected to give.")
-    st.dataframe(pd.DataFrame(shown | {"Why": table["why"]}), hide_index=True, column_config={"Predicted": predicted})

@@ -1,18 +1,18 @@
 """The data's size, how good the methods are on it, and how they work."""
 
-import numpy as np
 import streamlit as st
 
 from svdlab.core.recommender.baselines import DAMPING, Biases
 from svdlab.core.recommender.evaluation import LIST_LENGTH
-from svdlab.core.recommender.methods import Latent, Method, Space, space_of
-from svdlab.formats.ratings.models import Model
+from svdlab.core.recommender.methods import Latent, space_of
+from svdlab.figures import recommender as figures
+from svdlab.figures.content import Listing
+from svdlab.formats.ratings.models import RecommenderModel
 from svdlab.formats.ratings.reading import NamedRatings
-from svdlab.jobs.recommender import evaluating, fitting
-from svdlab.ui import charts, layout, settings
-from svdlab.ui.explorer import RANK, rank_explorer
-from svdlab.ui.layout import Headline
+from svdlab.jobs.recommender import evaluating
+from svdlab.ui import layout, settings
 from svdlab.ui.runner import run
+from svdlab.ui.settings import url_bound
 from svdlab.ui.shell import showing_errors
 
 # Up to this many ratings the hold-out curves take a moment, and are drawn unasked. Below the least, they are noise.
@@ -28,40 +28,17 @@ SIMILARITIES = {
 }
 
 
-def latent_space(model: Model) -> Space:
-    """The method's own, or else the default ranker's."""
-    return space_of(model.recommender) or run("Decomposing the ratings", fitting.default_space, model.data)
-
-
-def headlines(data: NamedRatings) -> None:
-    matrix, scale = data.ratings.matrix, data.ratings.scale
-    users, items = matrix.shape
-    what = "Pairs" if scale.are_counts else f"Ratings, {scale.low:g} to {scale.high:g}".replace("-", "−")
-    layout.headlines(
-        Headline("Users", f"{users:,}", "Those with at least one item."),
-        Headline("Items", f"{items:,}", "Those with at least one user."),
-        Headline(what, f"{matrix.nnz:,}", "Each pair of a user and an item counts once."),
-        Headline("Filled", f"{100 * matrix.nnz / (users * items):.3g}%", "The share of all pairs that is known."),
-    )
-
-
 def side_by_side(data: NamedRatings) -> None:
-    by_time = data.ratings.times is not None and settings.choice("Split", ["Random", "By time"], "split") == "By time"
+    by_time = data.ratings.times is not None and settings.choice("Split", {False: "Random", True: "By time"}, "by_time")
     names: tuple[str, ...] = ()
     if QUICK_STEPS < evaluating.textbook_steps(data.ratings) <= evaluating.TEXTBOOK_STEPS:
         label = "Include the textbook's methods, which take about a minute on so much data"
-        if not st.toggle(label, key=settings.page_key("with_textbook")):
+        if not st.toggle(label, **url_bound("with_textbook", False)):
             names = tuple(method.name for method in evaluating.METHODS if not method.is_textbook)
     answer = run("Scoring the methods", evaluating.evaluate, data, names, by_time=by_time)
     layout.notes(answer.notes)
-    table, headings = answer.table.dropna(axis="columns", how="all"), evaluating.HEADINGS
-    formats = {
-        name: st.column_config.NumberColumn(
-            heading, format={"coverage": "percent", "seconds": "%.2f"}.get(name, "%.3f")
-        )
-        for name, heading in headings.items()
-    }
-    st.dataframe(table, hide_index=True, column_config={**formats, "method": "Method"}, placeholder="–")
+    table = answer.table.dropna(axis="columns", how="all").rename(columns=evaluating.HEADINGS)
+    layout.draw([Listing(table, formats={"Seconds": "%.2f"}, digits="%.3f", index=False)])
     hidden = "The latest fifth of each user's ratings" if by_time else "A random fifth of the ratings"
     scale, values = data.ratings.scale, data.ratings.matrix.data
     liked = "items" if scale.are_counts else f"items rated {values[values >= scale.liked].min():g} or more"
@@ -72,37 +49,17 @@ def side_by_side(data: NamedRatings) -> None:
     )
 
 
-def explorer(model: Model, space: Space) -> None:
-    rank, count = space.vectors.shape[1], model.data.ratings.matrix.nnz
-    rank_explorer(space.spectrum, rank)
-    in_svd_space = model.method.name == "svd-space"
-    matrix = "the ratings, with 0 for “not rated”" if in_svd_space else "who liked what, as the default's lists use it"
-    st.caption(f"The matrix is {matrix}. A higher rank always rebuilds it better, but need not predict better.")
+def hold_out(model: RecommenderModel) -> None:
+    count = model.data.ratings.matrix.nnz
     if count < LEAST_RATINGS:
         st.caption(f"With fewer than {LEAST_RATINGS} ratings, the error on hidden ones is mostly chance.")
-    key = settings.page_key(f"curves_{count <= QUICK_RATINGS}")
-    if count >= 5 and st.toggle("Hold-out error against rank", count <= QUICK_RATINGS, key=key):
+    settings.reset_on_change(["curves"], count <= QUICK_RATINGS)
+    if count >= 5 and st.toggle("Hold-out error against rank", **url_bound("curves", count <= QUICK_RATINGS)):
         with showing_errors():
-            _hold_out(model, rank, Method("svd-space", model.method.similarity) if in_svd_space else Method())
+            layout.draw(figures.hold_out(model, run))
 
 
-def _hold_out(model: Model, rank: int, method: Method) -> None:
-    errors, lists = run("Scoring each rank", evaluating.against_rank, model.data, method)
-    factors = len(model.recommender.factors.items) - 1 if isinstance(model.recommender, Latent) else method.factors
-    error_axis = (RANK, rank) if method.is_textbook else ("Latent factors k", factors)
-    figures = []
-    for title, measure, curve, (axis, chosen) in [
-        ("Hold-out error of ratings", "RMSE (lower is better)", errors, error_axis),
-        ("Hold-out quality of lists", f"NDCG@{LIST_LENGTH} (higher is better)", lists, (RANK, rank)),
-    ]:
-        if curve and np.isfinite(curve.values).any():
-            figure = charts.chart(title, axis, measure, [charts.curve(curve.values, measure, curve.ranks)])
-            figures.append(charts.mark(figure, f" k = {chosen}", x=chosen))
-    if figures:
-        charts.show(*figures)
-
-
-def explain(model: Model) -> None:
+def explain(model: RecommenderModel) -> None:
     recommender, method, space = model.recommender, model.method, space_of(model.recommender)
     users, items = model.data.ratings.matrix.shape
     rank = space.vectors.shape[1] if space else 0

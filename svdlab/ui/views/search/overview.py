@@ -1,20 +1,19 @@
-"""Around the hits: the headline figures, the rank explorer, the downloads and the formulas."""
+"""The parts below the hits: the rank explorer, the downloads and the formulas."""
 
 import streamlit as st
 
-from svdlab.core.search.index import Index
 from svdlab.core.search.scoring import FEEDBACK_HITS, Scorer
 from svdlab.core.search.space import condensed_cells
 from svdlab.core.search.vocabulary import Query
+from svdlab.figures.content import EXPLORER
+from svdlab.figures.rank_explorer import rank_explorer
 from svdlab.formats.limits import APP_LIMITS
-from svdlab.formats.search_index import index_bytes, write_index
+from svdlab.formats.search_index import Index, index_bytes, write_index
 from svdlab.jobs.search import asking, indexing
 from svdlab.ui import layout
-from svdlab.ui.explorer import rank_explorer
-from svdlab.ui.layout import Headline
 from svdlab.ui.runner import deferred, run
-from svdlab.ui.settings import page_key
-from svdlab.ui.text import file_size
+from svdlab.ui.settings import current, url_bound
+from svdlab.wording import file_size
 
 QUICK_QR_CELLS = 500_000
 EXPORTED_HITS = 100
@@ -27,38 +26,24 @@ FORMULAS = {
 }
 
 
-def headlines(index: Index, scorer: Scorer) -> None:
-    (terms, columns), documents = index.collection.postings.shape, len(index.collection.ids)
-    figures = [
-        Headline("Documents" if columns == documents else "Passages", f"{columns:,}", "The columns of the matrix."),
-        Headline("Terms", f"{terms:,}", "The rows of the matrix: stems of words, and Chinese characters and pairs."),
-    ]
-    if scorer.method not in ("terms", "bm25"):
-        errors = run("Factoring", asking.factor_by_qr, index)[1] if scorer.method == "qr" else index.spectrum.errors
-        figures += [
-            Headline("Rank", str(scorer.rank), "The topics in which documents and query are compared."),
-            Headline("Energy kept", f"{1 - errors[scorer.rank - 1] ** 2:.1%}", "The topics' share of Σσ²."),
-        ]
-    layout.headlines(*figures)
-
-
 def shows_qr(index: Index, scorer: Scorer) -> bool:
-    """Pivoted QR is slow, so it waits to be asked for unless the matrix is small."""
+    """Tell whether to include pivoted QR, which is slow: only on request, unless the matrix is small."""
     cells = condensed_cells(index.weighted)
-    asked = st.session_state.get(page_key("with_qr")) and cells <= APP_LIMITS.cells
+    asked = current("with_qr", False) and cells <= APP_LIMITS.cells
     return bool(scorer.method == "qr" or cells <= QUICK_QR_CELLS or asked)
 
 
 def explorer(index: Index, scorer: Scorer) -> None:
     others, cells = {}, condensed_cells(index.weighted)
     if shows_qr(index, scorer):
-        errors = run("Factoring by pivoted QR", asking.factor_by_qr, index)[1]
+        errors = run("Factoring by pivoted QR", asking.factor_by_qr, index.weighted)[1]
         others["Pivoted QR"] = errors[: len(index.spectrum.values)]
-    rank_explorer(index.spectrum, scorer.rank, others)
+    layout.section(EXPLORER)
+    layout.draw([rank_explorer(index.spectrum, scorer.rank, others)])
     if cells > APP_LIMITS.cells:
         st.caption("Pivoted QR needs a dense matrix, and this collection is too large for that here.")
     elif cells > QUICK_QR_CELLS and scorer.method != "qr":
-        st.toggle("Compare with pivoted QR, which takes some seconds", key=page_key("with_qr"))
+        st.toggle("Compare with pivoted QR, which takes some seconds", **url_bound("with_qr", False))
 
 
 def downloads(index: Index, scorer: Scorer, query: Query, stem: str) -> None:
@@ -89,7 +74,7 @@ def explain(index: Index, scorer: Scorer) -> None:
     st.latex(rf"\text{{score}}_j = \cos\bigl(U_{{{k}}}^\top q,\; U_{{{k}}}^\top a_j\bigr)")
     st.markdown(
         "**Pivoted QR** does the same with a basis made from the documents themselves. **BM25** is the search engines' "
-        "usual way to match words. **The blend** takes LSI's mean cosine at ranks k/8, k/4, k/2 and k, and BM25, each "
-        f"as a share of its best score, and averages the two. It then moves the query halfway to its first "
+        "usual way to match words. **The default** takes LSI's mean cosine at ranks k/8, k/4, k/2 and k, and BM25, "
+        f"each as a share of its best score, and averages the two. It then moves the query halfway to its first "
         f"{FEEDBACK_HITS} hits and scores again."
     )

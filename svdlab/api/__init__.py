@@ -1,0 +1,1 @@
+"""The library's public names: thin functions and estimators over the jobs."""

@@ -1,0 +1,101 @@
+"""`svdlab.background`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_args
+
+from svdlab.api.inputs import FilePath, is_path, picture_of, tell
+from svdlab.api.results import Reportable
+from svdlab.choices import BackgroundMethod
+from svdlab.core.arrays import Array
+from svdlab.errors import InputError
+from svdlab.formats.bundles import sources_at
+from svdlab.formats.images import in_eight_bits
+from svdlab.formats.outputs import Output, writing
+from svdlab.formats.source import Source
+from svdlab.formats.video import open_clip
+from svdlab.formats.video.stills import clip_of_pictures
+from svdlab.jobs.background import scene as job
+from svdlab.jobs.background.exports import earlier_masks, write_folder
+
+if TYPE_CHECKING:
+    from svdlab.figures.content import Description
+
+
+@dataclass(frozen=True, repr=False)
+class SeparatedClip(Reportable):
+    """A clip's learnt background. Frames are separated only as they are asked for."""
+
+    _result: job.Separation
+    _inputs: list[Source]
+    _fps: float | None
+
+    @cached_property
+    def background(self) -> Array:
+        """The clean background, h × w × 3, or h × w for the grey methods."""
+        return job.clean_background(self._result.scene).as_array()
+
+    def masks(self) -> Iterator[Array]:
+        """Yield each frame's h × w mask, which is true for foreground."""
+        scene = self._result.scene
+        return (job.full_mask(frame, scene.clip) for frame in job.separate(scene, self._result.settings.sensitivity))
+
+    def save(self, folder: FilePath, *, masks: bool = False) -> None:
+        """Write what `svdlab background` writes."""
+        output = Output(Path(folder), is_folder=True, outdated=earlier_masks(Path(folder), masks))
+        with writing([output], [source.content for source in self._inputs if isinstance(source.content, Path)]) as (
+            draft,
+        ):
+            assert draft
+            write_folder(self._result, draft, masks=masks)
+
+    def _describe(self) -> "Description":
+        from svdlab.figures.background import describe
+
+        return describe(self._result, self._inputs, self._fps)
+
+
+def background(
+    video: Any,
+    method: BackgroundMethod = "robust",
+    *,
+    rank: int = 1,
+    sensitivity: float = 1.0,
+    start: float = 0.0,
+    end: float | None = None,
+    fps: float | None = None,
+) -> SeparatedClip:
+    """Separate what moves from what stays.
+
+    Parameters
+    ----------
+    video : path, list of paths, or frames
+        A video, a folder or a zip of pictures; or arrays or Pillow images of one size.
+    method : {"robust", "textbook", "rpca"}
+    rank : int
+        The textbook method's rank.
+    sensitivity : float
+        From 0.1 to 10. Twice the sensitivity halves the thresholds.
+    start, end : float
+        The time range, in seconds.
+    fps : float, optional
+        The rate of pictures. A video has its own timing.
+
+    Returns
+    -------
+    SeparatedClip
+    """
+    if method not in get_args(BackgroundMethod):
+        raise InputError(f"The method is one of {', '.join(get_args(BackgroundMethod))}, not “{method}”.")
+    given = [video] if is_path(video) else list(video)
+    inputs = [source for path in given if is_path(path) for source in sources_at(Path(path))]
+    if inputs:
+        clip = open_clip(inputs, fps)
+    else:
+        names = [f"frame {number}" for number in range(len(given))]
+        clip = clip_of_pictures(names, lambda index: in_eight_bits(picture_of(given[index])[0].pixels), fps)
+    result = job.analyse(clip, job.BackgroundSettings(method, rank, sensitivity, start, end))
+    tell(result.notes)
+    return SeparatedClip(result, inputs, fps)

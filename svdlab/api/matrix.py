@@ -1,0 +1,156 @@
+"""`svdlab.decompose`, `svdlab.TruncatedSVD` and `svdlab.LowRankImputer`."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils.sparsefuncs import mean_variance_axis
+from sklearn.utils.validation import check_array, check_is_fitted
+
+from svdlab.api.estimators import TableEstimator
+from svdlab.api.inputs import FilePath, is_path, table_source, tell
+from svdlab.api.results import Reportable
+from svdlab.api.tables import table_options
+from svdlab.core.arrays import Array, is_sparse
+from svdlab.core.engine import right_singular_vectors
+from svdlab.core.pca.imputation import fit_imputer
+from svdlab.core.ranks import one_rule
+from svdlab.errors import InputError
+from svdlab.formats.tables import read_table
+from svdlab.formats.tables.factors import factor_frames
+from svdlab.jobs import matrix as job
+from svdlab.jobs.observations import usual_columns
+
+if TYPE_CHECKING:
+    from svdlab.figures.content import Description
+
+
+@dataclass(frozen=True, repr=False)
+class Decomposition(Reportable):
+    """A matrix's factors at the chosen rank, with its labels."""
+
+    u: pd.DataFrame
+    s: Array
+    v: pd.DataFrame
+    _result: job.MatrixResult
+
+    def _describe(self) -> "Description":
+        from svdlab.figures.matrix import describe
+
+        return describe(self._result)
+
+
+def decompose(matrix: Any, rank: int | None = None, *, energy: float | None = None, **options: Any) -> Decomposition:
+    """Decompose a matrix as the Matrix page does.
+
+    Parameters
+    ----------
+    matrix : path, DataFrame, array or sparse array
+    rank : int, optional
+    energy : float, optional
+        In place of `rank`, the share of Σσ² to keep. Without either, all values are kept.
+    **options
+        As for `read_table`.
+
+    Returns
+    -------
+    Decomposition
+        With `u` of shape (m, k), `s` and `v` of shape (n, k), and the methods `figures` and `report`.
+    """
+    table = read_table(table_source(matrix), table_options(options))
+    table = table if is_path(matrix) else replace(table, source=None)
+    result = job.analyse(table, one_rule({"fixed": rank, "energy": energy}))
+    tell(result.notes)
+    factors = result.decomposition.factors.truncated(result.rank)
+    frames = factor_frames(factors, result.decomposition.matrix)
+    return Decomposition(frames["U"], factors.s, frames["V"], result)
+
+
+class TruncatedSVD(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TableEstimator):  # type: ignore[misc]
+    """Projection on the leading singular vectors of a dense or sparse matrix, which is not centred.
+
+    Parameters
+    ----------
+    n_components : int
+    tol : float
+        As for `svd`.
+
+    Attributes
+    ----------
+    components_ : array of shape (n_components, n_features_in_)
+    singular_values_, explained_variance_, explained_variance_ratio_ : arrays of shape (n_components,)
+    """
+
+    def __init__(self, n_components: int = 2, tol: float = 0.0) -> None:
+        self.n_components, self.tol = n_components, tol
+
+    def fit(self, X: Any, y: object = None) -> Self:
+        """Find the leading right singular vectors of X, which is an array, a DataFrame or a path."""
+        values = self._validated(X, reset=True, accept_sparse=("csr", "csc"))
+        self.singular_values_, self.components_ = right_singular_vectors(values, self.n_components, self.tol)
+        self._n_features_out = len(self.components_)
+        self.explained_variance_ = np.var(values @ self.components_.T, axis=0)
+        total = (mean_variance_axis(values, 0)[1] if is_sparse(values) else values.var(axis=0)).sum()
+        self.explained_variance_ratio_ = self.explained_variance_ / (total or 1)
+        return self
+
+    def transform(self, X: Any) -> Array:
+        """Return X·V, of shape (n_samples, n_components)."""
+        check_is_fitted(self)
+        return np.asarray(self._validated(X, reset=False, accept_sparse=("csr", "csc")) @ self.components_.T)
+
+    def inverse_transform(self, X: Any) -> Array:
+        """Return X·Vᵀ, the rank-k approximation of the rows."""
+        check_is_fitted(self)
+        return np.asarray(check_array(X) @ self.components_)
+
+    def _read(self, path: FilePath, columns: list[str] | None) -> Any:
+        return read_table(path).matrix().values
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
+
+
+class LowRankImputer(OneToOneFeatureMixin, TransformerMixin, TableEstimator):  # type: ignore[misc]
+    """Fill missing values by regularised iterative SVD (Josse and Husson, 2012). Known values stay exactly.
+
+    Parameters
+    ----------
+    rank : int, optional
+        By default it is chosen from the data.
+
+    Attributes
+    ----------
+    rank_ : int
+    """
+
+    def __init__(self, rank: int | None = None) -> None:
+        self.rank = rank
+
+    def fit(self, X: Any, y: object = None) -> Self:
+        """Fit to X, which is an array, a DataFrame or a path, with NaN for what is missing."""
+        values = self._validated(X, reset=True, ensure_all_finite="allow-nan", ensure_min_samples=2)
+        if (empty := np.isnan(values).all(axis=0)).any():
+            raise InputError(f"Column {self.get_feature_names_out()[empty][0]} has no value at all: leave it out.")
+        self._imputer = fit_imputer(values, self.rank)
+        self.rank_ = len(self._imputer.shrinkage)
+        return self
+
+    def transform(self, X: Any) -> Array:
+        """Return X with its missing values filled."""
+        check_is_fitted(self)
+        return self._imputer.fill(self._validated(X, reset=False, ensure_all_finite="allow-nan"))
+
+    def _read(self, path: FilePath, columns: list[str] | None) -> Any:
+        table = read_table(path)
+        columns = columns or list(usual_columns(table))
+        return pd.DataFrame(table.numbers(columns), columns=columns)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags

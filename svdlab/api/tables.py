@@ -1,0 +1,79 @@
+"""Tables as DataFrames."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from svdlab.api.inputs import FilePath, tell
+from svdlab.errors import InputError
+from svdlab.formats import tables
+from svdlab.formats.tables.options import TableOptions
+from svdlab.jobs.observations import Preparation, observe
+from svdlab.wording import listed
+
+
+def read_table(path: FilePath, **options: Any) -> pd.DataFrame:
+    """Read a table as the app does: titles, decimal commas, encodings and the like are recognised.
+
+    Parameters
+    ----------
+    path : path
+        CSV, TSV, TXT, XLSX, XLS, ODS, Parquet, NPY, NPZ, MAT or Matrix Market.
+    **options
+        The table options: `encoding`, `separator`, `decimal`, `header`, `row_names`, `skip_rows`, `sheet`,
+        `transpose`, `text_columns` and `missing`.
+
+    Returns
+    -------
+    DataFrame
+        With the row names as its index. What was skipped is told by an `InputNote` warning.
+    """
+    table = tables.read_table(path, table_options(options))
+    tell([*table.notes, *table.faults.values()])
+    return table.frame
+
+
+def read_observations(
+    path: FilePath,
+    *,
+    columns: Sequence[str] | None = None,
+    impute: bool = False,
+    label: str | None = None,
+    **options: Any,
+) -> pd.DataFrame:
+    """Read the numbers that PCA and clustering use: no ids, groups, constant columns or missing values.
+
+    Parameters
+    ----------
+    path : path
+    columns : list of str, optional
+        The variables. By default, all columns of measurements.
+    impute : bool
+        Fill missing values, in place of dropping their rows.
+    label : str, optional
+        A column of groups, to leave out.
+    **options
+        As for `read_table`.
+
+    Returns
+    -------
+    DataFrame of shape (observations, variables)
+    """
+    table = tables.read_table(path, table_options(options))
+    data = observe(table, Preparation(tuple(columns) if columns else None, impute=impute, label=label))
+    tell([*table.notes, *data.notes])
+    return pd.DataFrame(data.values, table.frame.index[data.rows], list(data.columns))
+
+
+def table_options(options: Mapping[str, Any]) -> TableOptions:
+    known = TableOptions.__dataclass_fields__
+    if unknown := [name for name in options if name not in known]:
+        raise InputError(f"There is no table option {listed(unknown)}: choose from {', '.join(known)}.")
+
+    def hashable(name: str, value: Any) -> Any:
+        is_list = isinstance(known[name].default, tuple)
+        return tuple(map(str, np.atleast_1d(value))) if is_list else value
+
+    return TableOptions(**{name: hashable(name, value) for name, value in options.items()})

@@ -1,0 +1,1 @@
+"""Results as Plotly figures, tables and reports. Nothing here knows Streamlit."""

@@ -1,0 +1,159 @@
+"""Video files, through PyAV. Opening lists the frames without decoding them, so that any one can be sought."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from fractions import Fraction
+
+import av
+import numpy as np
+from av.container import InputContainer
+
+from svdlab.core.arrays import Array
+from svdlab.core.parallel import WORKERS
+from svdlab.errors import InputError
+from svdlab.formats.limits import Limits
+from svdlab.formats.source import Source
+from svdlab.formats.video.clip import Clip, require_frames
+from svdlab.formats.video.frames import COLOUR_TAGS, Colours, Converter, Frame
+from svdlab.progress import Progress
+
+KIND = "an MP4, MOV, WebM, MKV, AVI or GIF video"
+SUFFIXES = ".mp4", ".m4v", ".mov", ".webm", ".mkv", ".avi", ".gif"
+
+# FFmpeg also reads playlists, which would let a file name other files and hosts.
+CONTAINED = {"format_whitelist": "mov,matroska,avi,gif", "protocol_whitelist": "none"}
+
+# The tags of the PQ and HLG transfer curves.
+HDR_TAGS = (16, 18)
+
+
+def open_video(source: Source, limits: Limits, progress: Progress) -> Clip:
+    source.check(limits)
+    with _opened(source, limits) as (container, stream):
+        stamps, keys, end = _index(container, stream, source, limits, progress)
+        tick, declared = float(stream.time_base or 0), _declared_end(container, stream)
+        aspect = stream.sample_aspect_ratio or Fraction(1)
+        if _stamps_mislead(container, stream):
+            keys = keys[:1]
+        tag = stream.codec_context.colorspace
+    colours: Colours = next((name for name, known in COLOUR_TAGS.items() if known == tag), "ITU601")
+    film = _VideoFile(source, limits, stamps, keys, colours)
+    if not (found := list(film.frames([0]))):
+        raise InputError(f"No frame of {source.name} can be decoded: save it again, as H.264 in MP4.")
+    first = found[0][1]
+    height, width = first.raw.height, first.raw.width
+    limits.check("frame_pixels", height * width, source.name)
+    if first.turns % 2:
+        height, width, aspect = width, height, 1 / aspect
+    times = (np.append(stamps, end) - stamps[0]) * tick
+    notes = []
+    if declared > end * tick + max(2 * np.median(np.diff(times)), 0.1):
+        notes.append(f"{source.name} is cut short: only {times[-1]:.1f} s of its {declared:.1f} s are there.")
+    if first.raw.color_trc in HDR_TAGS:
+        notes.append(f"{source.name} is HDR, and is read without tone mapping, so the results look paler.")
+    return Clip(source.name, height, width, times, keys, film.frames, colours, aspect, tuple(notes))
+
+
+@dataclass(frozen=True, eq=False)
+class _VideoFile:
+    source: Source
+    limits: Limits
+    stamps: Array
+    keys: Array
+    colours: Colours
+
+    def frames(self, indices: Sequence[int]) -> Iterator[tuple[int, Frame]]:
+        converter, position, needed = Converter(self.colours), -1, set(self.stamps[indices].tolist())
+        with _opened(self.source, self.limits) as (container, stream):
+            stream.thread_type, stream.codec_context.thread_count = "AUTO", WORKERS
+            decoded = self._decoded(container, stream, needed)
+            for wanted in indices:
+                if wanted <= position:
+                    continue
+                if (key := self.keys[self.keys.searchsorted(wanted, "right") - 1]) > position + 1:
+                    container.seek(int(self.stamps[key]), stream=stream)
+                    decoded = self._decoded(container, stream, needed)
+                if not (found := next((pair for pair in decoded if pair[0] >= wanted), None)):
+                    return
+                position, raw = found
+                if position <= indices[-1] or len(indices) == 1:
+                    yield position, Frame(raw, converter, round(raw.rotation / 90) % 4)
+
+    def _decoded(
+        self, container: InputContainer, stream: av.VideoStream, needed: set[int]
+    ) -> Iterator[tuple[int, av.VideoFrame]]:
+        counted, index = _stamps_mislead(container, stream), -1
+        for packet in _packets(container, stream):
+            # Frames that are not asked for, and on which no other depends, are not decoded.
+            stream.codec_context.skip_frame = "DEFAULT" if counted or packet.pts in needed else "NONREF"
+            try:
+                frames = stream.decode(packet)
+            except av.InvalidDataError:
+                continue
+            for frame in frames:
+                by_stamp = 0 if frame.pts is None or counted else self.stamps.searchsorted(frame.pts)
+                if (index := max(index + 1, int(by_stamp))) < len(self.stamps):
+                    yield index, frame
+
+
+@contextmanager
+def _opened(source: Source, limits: Limits) -> Iterator[tuple[InputContainer, av.VideoStream]]:
+    # Holds the decoder to the limit even where a header lies. Decoders pad their frames, hence the margin.
+    bounded = {"max_pixels": str(min(2 * limits.frame_pixels + 100_000, 2**31 - 1))}
+    with (
+        source.parsing(KIND),
+        source.open() as file,
+        av.open(file, "r", options=bounded, container_options=CONTAINED, metadata_errors="ignore") as container,
+    ):
+        if not isinstance(stream := container.streams.best("video"), av.VideoStream):
+            raise InputError(f"{source.name} holds no picture track: choose a video.")
+        if not stream.width:
+            raise InputError(
+                f"{source.name} is damaged, or its frames are far past the limit of {limits.frame_pixels:,} pixels: "
+                "save it again, smaller."
+            )
+        limits.check("frame_pixels", stream.width * stream.height, source.name)
+        stream.codec_context.options = bounded
+        yield container, stream
+
+
+def _stamps_mislead(container: InputContainer, stream: av.VideoStream) -> bool:
+    """Tell whether frames must be counted from the start: AVI stamps them in the order of decoding, not of showing."""
+    return container.format.name == "avi" and bool(stream.codec_context.has_b_frames)
+
+
+def _packets(container: InputContainer, stream: av.VideoStream) -> Iterator["av.Packet[av.VideoStream]"]:
+    for packet in container.demux(stream):
+        if packet.size and (packet.pts is None or container.format.name == "avi"):
+            packet.pts = packet.dts
+        if not packet.is_corrupt:
+            yield packet
+
+
+def _index(
+    container: InputContainer, stream: av.VideoStream, source: Source, limits: Limits, progress: Progress
+) -> tuple[Array, Array, int]:
+    """The frames' time stamps in order, the places of the key frames, and the stamp of the end."""
+    limits.check("frames", stream.frames if container.format.name != "avi" else 0, source.name)
+    rows, done = [], 0
+    for packet in _packets(container, stream):
+        if packet.size and packet.pts is not None and not packet.is_discard:
+            rows.append((packet.pts, packet.duration or 0, packet.is_keyframe))
+            limits.check("frames", len(rows), f"{source.name}, as far as it was read,")
+            progress(done := done + packet.size, source.size)
+    require_frames(len(rows), source.name)
+    stamps, durations, is_key = np.array(sorted(rows)).T
+    last = durations[-1] or max(int(np.median(np.diff(stamps))), 1)
+    return stamps, np.union1d([0], np.flatnonzero(is_key)), int(stamps[-1] + last)
+
+
+def _declared_end(container: InputContainer, stream: av.VideoStream) -> float:
+    """Return the declared end in seconds. The container's own duration may be that of a longer sound track."""
+    if container.format.name == "avi":
+        return float(stream.frames * (stream.time_base or 0))
+    if clock := stream.metadata.get("DURATION"):
+        return sum(float(part) * 60**power for power, part in enumerate(reversed(clock.split(":"))))
+    if stream.duration:
+        return float(stream.duration * (stream.time_base or 0))
+    return (container.duration or 0) / av.time_base if len(container.streams) == 1 else 0

@@ -1,0 +1,62 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import datasets
+
+from svdlab.errors import LimitError
+from svdlab.formats.limits import Limits
+from svdlab.formats.tables import read_table
+from svdlab.formats.tables.writing import write_table
+from svdlab.jobs import clustering
+from svdlab.jobs.observations import Preparation, observe
+from svdlab.samples.tables import IRIS as IRIS_SAMPLE
+from svdlab.samples.tables import SHAPES
+from tests.cli.test_pca import IRIS
+
+
+def test_cluster_keeps_the_table_and_leaves_the_true_groups_out(svdlab):
+    points, truth = datasets.make_moons(300, noise=0.05, random_state=0)
+    table = pd.DataFrame(
+        {"name": [f"=p{n}" for n in range(300)], "x": points[:, 0], "y": points[:, 1], "cluster": truth}
+    )
+    table.loc[7, "y"] = np.nan
+    table.to_csv("moons.csv", index=False)
+    facts = svdlab("cluster", "moons.csv", "--clusters", 2, "-o", "out.xlsx", "--json").json
+    found = pd.read_excel("out.xlsx", engine="openpyxl")
+    assert (facts["columns"], facts["ari"]) == (["x", "y"], 1)
+    assert found["name"].equals(table["name"])
+    assert found["cluster (2)"].equals(table["cluster"])
+    assert list(found.index[found["cluster"].isna()]) == [7]
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".parquet"])
+@pytest.mark.parametrize("code", ["0{}", "+49170000{}", "1234567890123456789{}", "12{}/80"])
+def test_codes_are_no_measurements_and_come_out_as_they_went_in(svdlab, suffix, code):
+    table = IRIS[:10].assign(code=[code.format(number % 5) for number in range(10)])
+    Path(f"in{suffix}").write_bytes(write_table(table, suffix))
+    assert svdlab("cluster", f"in{suffix}", "--clusters", 2, "-o", "out.parquet", "--json").json["columns"] == list(
+        "abcd"
+    )
+    assert list(pd.read_parquet("out.parquet")["code"]) == list(table["code"])
+
+
+def test_more_clusters_than_points_gives_a_cluster_a_point(svdlab):
+    Path("t.csv").write_text("x,y\n1,5\n3,2\n8,9\n")
+    assert "only 3" in svdlab("cluster", "t.csv", "--clusters", 9, "-o", "out.csv").err
+    assert list(pd.read_csv("out.csv")["cluster"]) == [1, 2, 3]
+
+
+@pytest.mark.parametrize(("sample", "count"), list(zip(SHAPES, [2, 2, 6, 31], strict=True)))
+def test_each_generated_sample_opens_on_its_true_count(sample, count):
+    clusters = clustering.cluster_table(read_table(sample.source), Preparation(label="group")).clusters
+    assert len(clusters.sizes) == count
+    assert clusters.ari > 0.95
+
+
+def test_the_textbook_graph_just_within_and_just_past_the_limit():
+    points = clustering.to_points(observe(read_table(IRIS_SAMPLE.source)))
+    assert len(clustering.find_eigenpairs(points, 1.0, limits=Limits(cells=150**2)).vectors) == 150
+    with pytest.raises(LimitError, match="149 rows"):
+        clustering.find_eigenpairs(points, 1.0, limits=Limits(cells=150**2 - 1))
