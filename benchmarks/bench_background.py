@@ -16,7 +16,7 @@ from svdlab.core.yuv import Grid
 from svdlab.formats.source import Source
 from svdlab.formats.video import open_clip
 from svdlab.jobs.background.scene import full_mask, learn, sample, separate
-from svdlab.samples.clips import bouncing, cloud, film
+from svdlab.samples.clips import cloud, make_video, walking
 
 PEERS = {"KNN": cv2.createBackgroundSubtractorKNN, "MOG2": cv2.createBackgroundSubtractorMOG2}
 HD, SMALL = Grid(1080, 1920), Grid(240, 320)
@@ -26,12 +26,12 @@ def run(data: Path | None) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as scratch:
         short, long, hd = (Path(scratch, f"{name}.mp4") for name in ("short", "long", "hd"))
         for path, count, grid in (short, 400, SMALL), (long, 4000, SMALL), (hd, 60, HD):
-            path.write_bytes(film(cloud, count, grid))
+            path.write_bytes(make_video(cloud, count, grid))
         clips = sorted(data.glob("video/*/video.mp4")) if data else []
         for clip in clips:
             truth = np.load(clip.with_name("truth.npz"))
             yield from masks(clip.parent.name, clip, dict(zip(truth["frames"], truth["masks"], strict=True)))
-        yield from masks("generated, full HD", hd, dict(enumerate(mask for _, mask in bouncing(cloud, 60, HD))))
+        yield from masks("generated, full HD", hd, dict(enumerate(mask for _, mask in walking(cloud, 60, HD))))
         yield fit_rpca(clips[0] if clips else short)
         for name, path in {"400 frames": short, "4,000 frames": long, "60 frames of full HD": hd}.items():
             seconds, megabytes = command("background", path, "-o", Path(scratch, "out"))

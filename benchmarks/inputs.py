@@ -10,7 +10,7 @@ from skimage import data
 from sklearn.datasets import make_blobs
 
 from svdlab.core.yuv import Grid
-from svdlab.samples.clips import cloud, film
+from svdlab.samples.clips import cloud, make_video
 
 
 def photo(width, height):
@@ -60,7 +60,10 @@ FILES = {
     "pca": ("table.csv", {"100,000 × 10": lambda: table(10**5, 10), "a million × 10": lambda: table(10**6, 10)}),
     "background": (
         "clip.mp4",
-        {"100 frames": lambda: film(cloud, 100, Grid(360, 640)), "1,000": lambda: film(cloud, 1000, Grid(360, 640))},
+        {
+            "100 frames": lambda: make_video(cloud, 100, Grid(360, 640)),
+            "1,000": lambda: make_video(cloud, 1000, Grid(360, 640)),
+        },
     ),
     "clustering": ("table.csv", {"10,000 × 5": lambda: table(10**4, 5), "100,000 × 5": lambda: table(10**5, 5)}),
     "matrix": ("matrix.csv", {"300 × 300": lambda: matrix(300, 300), "1,000 × 900": lambda: matrix(1000, 900)}),

@@ -1,22 +1,23 @@
 """Independent pieces of array work on several cores."""
 
-import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from itertools import islice
 from typing import TypeVar
 
 import numpy  # noqa: F401  (loads the BLAS that the controller is to find)
 from threadpoolctl import ThreadpoolController
 
+from svdlab import host
 from svdlab.progress import Progress, silent
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-WORKERS = min(os.cpu_count() or 1, 4)  # each holds a piece in memory, and more would mostly wait for the interpreter
+WORKERS = min(host.cores(), 4)  # each holds a piece in memory, and more would mostly wait for the interpreter
 
 
 class _SingleThreadedBlas:
@@ -75,3 +76,9 @@ def mapped(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
+
+
+def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
+    items = iter(items)
+    while batch := list(islice(items, size)):
+        yield batch

@@ -10,6 +10,9 @@ RuleKind = Literal["fixed", "energy", "error", "noise"]
 # Each channel as a matrix of its own, the channels side by side as one h × 3w matrix, or their luma alone.
 Colour = Literal["channels", "side-by-side", "grey"]
 
+# What a table's column is for.
+Role = Literal["measure", "name", "group", "time", "left-out"]
+
 BackgroundMethod = Literal["robust", "textbook", "rpca"]
 
 MOST_CLUSTERS = 200

@@ -2,13 +2,16 @@
 
 import ctypes
 import gc
+import math
 import os
 import platform
 import threading
 from functools import cache
+from pathlib import Path
 
 _glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 M_ARENA_MAX = -8
+CGROUP = Path("/sys/fs/cgroup")
 RELEASE_DELAY_SECONDS = 2.0
 _release_pending = threading.Lock()
 
@@ -22,13 +25,44 @@ def configure_process() -> None:
     if _glibc:
         _glibc.mallopt(M_ARENA_MAX, 1)
 
-    import joblib
+    # BLAS sizes its threads by the machine's cores, and stalls in a container whose quota is smaller.
+    os.environ.setdefault("OMP_NUM_THREADS", str(cores()))  # for the libraries that are yet to load
+    reset_blas_threads()
+
+
+def reset_blas_threads() -> None:
+    """Give BLAS its threads back. Libraries lower the count for a while, and on several threads can leave it low."""
     from threadpoolctl import threadpool_limits
 
-    # BLAS sizes its threads by the machine's cores, and stalls in a container whose quota is smaller.
-    if (cores := joblib.cpu_count()) < (os.cpu_count() or 1) and "OMP_NUM_THREADS" not in os.environ:
-        os.environ["OMP_NUM_THREADS"] = str(cores)  # for the libraries that are yet to load
-        threadpool_limits(cores)
+    threadpool_limits(int(os.environ.get("OMP_NUM_THREADS", str(cores())).split(",")[0]), "blas")
+
+
+def cores() -> int:
+    """Count the cores that this process may use, within a container's quota."""
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    quota = _cgroup_numbers("cpu.max") or _cgroup_numbers("cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us")
+    return min(allowed, math.ceil(quota[0] / quota[1])) if len(quota) == 2 else allowed
+
+
+def memory_limit() -> int:
+    """Return the bytes that this process may use: a container's limit, or else the machine's memory."""
+    if given := os.environ.get("SVDLAB_MAX_MEMORY_BYTES"):
+        return int(float(given))
+    import psutil
+
+    return min([int(psutil.virtual_memory().total), *_cgroup_numbers("memory.max", "memory/memory.limit_in_bytes")])
+
+
+def memory_in_use() -> int:
+    import psutil
+
+    return int(psutil.Process().memory_info().rss)
+
+
+def _cgroup_numbers(*names: str) -> list[int]:
+    """Read the numbers in these files of Linux's control groups. One that sets no limit has “max” or −1."""
+    files = (CGROUP / name for name in names)
+    return [int(word) for file in files if file.is_file() for word in file.read_text().split() if word.isdigit()]
 
 
 def lift_pillow_limit() -> None:
@@ -41,13 +75,17 @@ def lift_pillow_limit() -> None:
 def release_memory_later() -> None:
     """Give freed memory back to the system, after the page has been drawn and once for a burst of calls."""
     if _release_pending.acquire(blocking=False):
-        timer = threading.Timer(RELEASE_DELAY_SECONDS, _release_memory)
+        timer = threading.Timer(RELEASE_DELAY_SECONDS, _release_now)
         timer.daemon = True
         timer.start()
 
 
-def _release_memory() -> None:
+def _release_now() -> None:
     _release_pending.release()
+    release_memory()
+
+
+def release_memory() -> None:
     gc.collect()
     if _glibc:
         _glibc.malloc_trim(0)

@@ -16,7 +16,7 @@ from skimage import data
 from streamlit.testing.v1 import AppTest
 
 from svdlab.core.yuv import Grid
-from svdlab.samples.clips import cloud, film
+from svdlab.samples.clips import cloud, make_video
 from svdlab.samples.tables import SHAPES, WINE
 
 ROOT = Path(__file__).parents[1]
@@ -38,7 +38,7 @@ def write_the_files_that_the_manual_names():
         Path(folder).mkdir()
     for name in "photo.jpg", "night.jpg", "shots/1.jpg", "shots/2.jpg", "shots/3.jpg":
         Image.fromarray(data.coffee()[:96, :128]).save(name)
-    Path("street.mp4").write_bytes(film(cloud, 300, Grid(48, 64)))
+    Path("street.mp4").write_bytes(make_video(cloud, 300, Grid(48, 64)))
     Path("wine.csv").write_bytes(WINE.source.read())
     Path("moons.csv").write_bytes(SHAPES[0].source.read())
     matrix = pd.DataFrame(rng.random((40, 30))).add_prefix("x")

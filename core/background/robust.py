@@ -86,7 +86,7 @@ class RobustModel:
         return self.basis / self.noise, 1 / self.noise
 
     def _scores(self, frames: Array, coordinates: Array, sensitivity: float = 1) -> Array:
-        """Score each pixel by ‖residual / noise‖. The luma term is halved where it is darker by under half: a shadow."""
+        """Score each pixel by ‖residual / noise‖. Luma counts half where it is darker by under half: a shadow."""
         grid, (basis, precision) = self.grid, self._whitened
         scores = np.empty((len(frames), grid.height, grid.width), np.uint8)
         scales = UNIT / 2 * sensitivity / _gain(coordinates)

@@ -12,7 +12,7 @@ from svdlab.choices import BackgroundMethod
 from svdlab.core.arrays import Array
 from svdlab.errors import InputError
 from svdlab.formats.bundles import sources_at
-from svdlab.formats.images import in_eight_bits
+from svdlab.formats.deep_images import in_eight_bits
 from svdlab.formats.outputs import Output, writing
 from svdlab.formats.source import Source
 from svdlab.formats.video import open_clip

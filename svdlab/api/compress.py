@@ -13,7 +13,8 @@ from svdlab.choices import Colour
 from svdlab.core.arrays import Array
 from svdlab.core.ranks import one_rule
 from svdlab.errors import InputError
-from svdlab.formats.images import Picture, encode_image, in_eight_bits
+from svdlab.formats.deep_images import in_eight_bits
+from svdlab.formats.images import Picture, encode_image
 from svdlab.formats.outputs import save
 from svdlab.formats.source import Source
 from svdlab.jobs import codec as codec_job

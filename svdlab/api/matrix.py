@@ -21,7 +21,6 @@ from svdlab.errors import InputError
 from svdlab.formats.tables import read_table
 from svdlab.formats.tables.factors import factor_frames
 from svdlab.jobs import matrix as job
-from svdlab.jobs.observations import usual_columns
 
 if TYPE_CHECKING:
     from svdlab.figures.content import Description
@@ -147,7 +146,7 @@ class LowRankImputer(OneToOneFeatureMixin, TransformerMixin, TableEstimator):  #
 
     def _read(self, path: FilePath, columns: list[str] | None) -> Any:
         table = read_table(path)
-        columns = columns or list(usual_columns(table))
+        columns = columns or table.with_role("measure")
         return pd.DataFrame(table.numbers(columns), columns=columns)
 
     def __sklearn_tags__(self) -> Any:

@@ -16,7 +16,7 @@ from svdlab.formats.outputs import save
 from svdlab.formats.ratings.arrangement import RatingColumns
 from svdlab.formats.ratings.models import RecommenderModel, write_model
 from svdlab.formats.source import Source
-from svdlab.formats.tables.columns import as_text
+from svdlab.formats.tables.numbers import as_text
 from svdlab.jobs.recommender import fitting, serving
 from svdlab.wording import quoted
 

@@ -19,7 +19,7 @@ from svdlab.formats.documents.records import TextColumns
 from svdlab.formats.outputs import save
 from svdlab.formats.search_index import Index, read_index, write_index
 from svdlab.formats.source import Source
-from svdlab.formats.tables.columns import as_text
+from svdlab.formats.tables.numbers import as_text
 from svdlab.jobs.search import asking, indexing, reading
 from svdlab.jobs.search.adding import add_documents
 

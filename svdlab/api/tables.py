@@ -23,7 +23,7 @@ def read_table(path: FilePath, **options: Any) -> pd.DataFrame:
         CSV, TSV, TXT, XLSX, XLS, ODS, Parquet, NPY, NPZ, MAT or Matrix Market.
     **options
         The table options: `encoding`, `separator`, `decimal`, `header`, `row_names`, `skip_rows`, `sheet`,
-        `transpose`, `text_columns` and `missing`.
+        `transpose`, `text_columns`, `missing`, and `roles` as a dictionary.
 
     Returns
     -------
@@ -31,7 +31,7 @@ def read_table(path: FilePath, **options: Any) -> pd.DataFrame:
         With the row names as its index. What was skipped is told by an `InputNote` warning.
     """
     table = tables.read_table(path, table_options(options))
-    tell([*table.notes, *table.faults.values()])
+    tell([*table.notes, *map(str, table.faults.values())])
     return table.frame
 
 
@@ -73,6 +73,8 @@ def table_options(options: Mapping[str, Any]) -> TableOptions:
         raise InputError(f"There is no table option {listed(unknown)}: choose from {', '.join(known)}.")
 
     def hashable(name: str, value: Any) -> Any:
+        if name == "roles":
+            return tuple(dict(value).items())
         is_list = isinstance(known[name].default, tuple)
         return tuple(map(str, np.atleast_1d(value))) if is_list else value
 

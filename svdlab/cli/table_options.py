@@ -3,9 +3,11 @@
 import functools
 import inspect
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
 import typer
+
+from svdlab.choices import Role
 
 if TYPE_CHECKING:
     from svdlab.formats.tables import TableOptions
@@ -38,9 +40,12 @@ def _table_options(
     sheet: Annotated[str | None, typer.Option(help="The sheet, or the array of a MAT or NPZ file.")] = None,
     transpose: Annotated[bool, typer.Option("--transpose", help="Swap rows and columns.")] = False,
     text_column: Annotated[list[str] | None, typer.Option(help="A column to read as text. May be repeated.")] = None,
+    missing: Annotated[list[str] | None, typer.Option(help="What stands for a missing value. May be repeated.")] = None,
+    role: Annotated[list[str] | None, typer.Option(help=f"COLUMN=ROLE, one of {', '.join(get_args(Role))}.")] = None,
 ) -> "TableOptions":
     from svdlab.formats.tables.options import DECIMAL_MARKS, SEPARATORS, TableOptions
 
+    roles: list[Any] = [given.rpartition("=")[::2] for given in role or ()]
     return TableOptions(
         encoding=encoding,
         separator=separator and (SEPARATORS | {"\\t": "\t", "space": " "}).get(separator, separator),
@@ -51,4 +56,6 @@ def _table_options(
         sheet=sheet,
         transpose=transpose,
         text_columns=tuple(text_column or ()),
+        missing=tuple(missing or ()),
+        roles=tuple(roles),
     )

@@ -63,7 +63,8 @@ def data_argument(inputs: Sequence[Source], variable: str, paths: Sequence[str] 
 def table_keywords(options: TableOptions) -> dict[str, Any]:
     """Return the table options that were set, as Python takes them."""
     given = {field.name: getattr(options, field.name) for field in fields(options)}
-    return {name: value for name, value in given.items() if value != getattr(AUTOMATIC, name)}
+    given = {name: value for name, value in given.items() if value != getattr(AUTOMATIC, name)}
+    return given | ({"roles": dict(options.roles)} if options.roles else {})
 
 
 def table_flags(options: TableOptions) -> dict[str, Any]:
@@ -74,4 +75,5 @@ def table_flags(options: TableOptions) -> dict[str, Any]:
             flags["separator"], options.separator
         )
     flags["text_column"] = flags.pop("text_columns", None)
+    flags["role"] = tuple(f"{name}={role}" for name, role in flags.pop("roles", {}).items()) or None
     return flags

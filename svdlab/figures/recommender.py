@@ -15,6 +15,7 @@ from svdlab.figures.rank_explorer import RANK, rank_explorer
 from svdlab.figures.recipe import Recipe, call, command, table_flags, table_keywords
 from svdlab.formats.ratings.arrangement import DETECTED, RatingColumns
 from svdlab.formats.ratings.models import RecommenderModel
+from svdlab.formats.saved import is_saved_file
 from svdlab.formats.source import Source
 from svdlab.formats.tables.options import AUTOMATIC, TableOptions
 from svdlab.jobs.recommender import evaluating, fitting, serving
@@ -177,7 +178,7 @@ def _recipe(model: RecommenderModel, file: RatingsFile | None, user: str, lists:
     if not file:
         return Recipe([], fit | top, [], [f"model = {call('svdlab.Recommender', **fit)}.fit(ratings)", asking])
     source, names = file.source.name, file.names.name if file.names else None
-    inputs, is_saved = list(filter(None, [file.source, file.names])), fitting.is_model(file.source)
+    inputs, is_saved = list(filter(None, [file.source, file.names])), is_saved_file(file.source)
     listing = command("recommend top", [source if is_saved else "model.npz"], top | {"o": "list.csv"})
     if is_saved:
         return Recipe(inputs, top, [listing], [f"model = {call('svdlab.Recommender.load', source)}", asking])

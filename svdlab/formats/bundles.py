@@ -1,8 +1,11 @@
 """Many files at once: folders and zips."""
 
+import gzip
+import io
 import re
 import zipfile
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from svdlab.errors import InputError
@@ -11,6 +14,7 @@ from svdlab.formats.source import Source
 from svdlab.formats.text import read_text
 
 ENCRYPTED, IN_UTF8 = 0x1, 0x800
+GZIP, GZIP_BLOCK = b"\x1f\x8b\x08", 1 << 22
 
 
 def sources_at(path: Path) -> list[Source]:
@@ -27,9 +31,9 @@ def unzipped(sources: Iterable[Source], limits: Limits) -> list[Source]:
     unpacked = 0
     for source in sources:
         if source.suffix != ".zip":
-            files.append(source)
+            files.append(gunzipped(source, limits))
             continue
-        with source.parsing("a zip"), source.open() as file, zipfile.ZipFile(file) as archive:
+        with source.parsing("a zip", "zip"), source.open() as file, zipfile.ZipFile(file) as archive:
             members = [member for member in archive.infolist() if not (member.is_dir() or _is_hidden(member.filename))]
             unpacked += sum(member.file_size for member in members)
             limits.check("files", len(files) + len(members), source.name)
@@ -40,6 +44,18 @@ def unzipped(sources: Iterable[Source], limits: Limits) -> list[Source]:
             files += in_natural_order(map(Source, _names(members, source), contents))
     limits.check("files", len(files), "The collection")
     return files
+
+
+def gunzipped(source: Source, limits: Limits) -> Source:
+    """Unpack a file that is packed with gzip. Any other comes back as it is."""
+    if not source.size or source.start(3) != GZIP:
+        return source
+    content = io.BytesIO()
+    with source.parsing("a gzip file"), source.open() as file, gzip.open(file) as packed:
+        while content.write(packed.read(GZIP_BLOCK)):
+            limits.check("unpacked_bytes", content.tell(), f"{source.name}, as far as it was read,")
+            limits.check("file_bytes", content.tell(), f"{source.name}, as far as it was unpacked,")
+    return replace(source, name=re.sub(r"(?i)\.gz(ip)?$", "", source.name), content=content.getvalue())
 
 
 def check_zip(source: Source, limits: Limits) -> None:
@@ -57,7 +73,7 @@ def _names(members: list[zipfile.ZipInfo], source: Source) -> list[str]:
     """Decode the names. One that is not marked as UTF-8 is in its maker's encoding, which zipfile takes for cp437."""
     unmarked = b"\n".join(member.filename.encode("cp437") for member in members if not member.flag_bits & IN_UTF8)
     try:
-        names = iter(read_text(Source(source.name, unmarked))[0].split("\n"))
+        names = iter(read_text(Source(source.name, unmarked)).split("\n"))
     except InputError:
         return [member.filename for member in members]
     return [member.filename if member.flag_bits & IN_UTF8 else next(names) for member in members]

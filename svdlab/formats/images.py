@@ -1,16 +1,19 @@
 """Image files to upright 8-bit sRGB pictures, and back."""
 
 import io
+import re
 import zlib
 from dataclasses import dataclass, replace
 from typing import Any, BinaryIO
 
 import numpy as np
 import pillow_heif
-from PIL import ExifTags, Image, ImageCms, ImageOps, PngImagePlugin, TiffImagePlugin
+from PIL import ExifTags, Image, ImageCms, ImageOps, PngImagePlugin
 
-from svdlab.core.arrays import Array, eight_bit
+from svdlab.core.arrays import Array
 from svdlab.errors import InputError, LimitError
+from svdlab.formats.bundles import gunzipped
+from svdlab.formats.deep_images import Levels, black_and_white, in_eight_bits, is_tiff, read_deep_tiff, tiff_pages
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.source import Source
 
@@ -28,6 +31,11 @@ WRITABLE: dict[str, tuple[str, dict[str, Any]]] = {
     ".bmp": ("BMP", {}),
 }
 LONGEST_SIDE = {"WEBP": 16383, "JPEG": 65500, "AVIF": 32768}
+KIND = "a JPEG, PNG, WebP, AVIF, HEIC, TIFF, BMP or GIF picture"
+DEPTH_LOST = "The picture has more than 8 bits a channel, and svdlab keeps 8: “exact” means those."
+METADATA_BYTES = 4096
+# Codes of ITU-T H.273: BT.709, unspecified and the two of BT.601; and the PQ and HLG curves.
+SRGB_LIKE_PRIMARIES, HDR_TRANSFERS = (1, 2, 5, 6), (16, 18)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,36 +63,90 @@ class Picture:
         return pixels[..., 0] if pixels.shape[2] == 1 else pixels
 
 
-def read_image(source: Source, limits: Limits = COMMAND_LIMITS) -> Picture:
-    """The picture as a viewer shows it. The content decides the format, not the name."""
+def read_image(source: Source, limits: Limits = COMMAND_LIMITS, page: int = 0, levels: Levels | None = None) -> Picture:
+    """Read a picture as a viewer shows it. The content decides the format, not the name.
+
+    A picture of more than 8 bits is scaled between `levels`, or else between those that its own values suggest.
+    """
     source.check(limits)
-    with source.parsing("a JPEG, PNG, WebP, AVIF, HEIC, TIFF, BMP or GIF picture"), source.open() as file:
+    source = gunzipped(source, limits)
+    with source.parsing(KIND, "picture"):
+        if (values := read_deep_values(source, limits, page)) is not None:
+            picture, pages = picture_from_values(values, levels), tiff_pages(source)
+        else:
+            picture, pages = _read_by_pillow(source, limits, page)
+    return replace(
+        picture, notes=(f"{source.name} holds several frames: this is the first.",) * (pages > 1) + picture.notes
+    )
+
+
+def _read_by_pillow(source: Source, limits: Limits, page: int) -> tuple[Picture, int]:
+    with source.open() as file:
         image = _opened(file, source.name)
+        image.seek(page)
         limits.check("pixels", image.width * image.height, source.name)
         # A camera's MPO holds the photo and its previews, and is no animation.
         several = getattr(image, "is_animated", False) and image.format != "MPO"
+        notes = _notes_on_colour(source, image)
         image.load()
         ImageOps.exif_transpose(image, in_place=True)
         picture = picture_from_pillow(image)
-    return replace(
-        picture, notes=(f"{source.name} holds several frames: this is the first.",) * several + picture.notes
+    return replace(picture, notes=picture.notes + notes), 1 + several
+
+
+def _notes_on_colour(source: Source, image: Image.Image) -> tuple[str, ...]:
+    """Say what Pillow loses without a word: depth in colour, and a gamut that is tagged and has no profile."""
+    start, notes = source.start(METADATA_BYTES), []
+    # In AVIF, the flag for a high bit depth; in TIFF, the bits of a sample; in PNG and HEIC, the bit depth.
+    av1 = re.search(rb"av1C..([\x40-\x7f\xc0-\xff])", start, re.DOTALL) if image.format == "AVIF" else None
+    bits = (
+        start[24]
+        if image.format == "PNG"
+        else max(getattr(image, "tag_v2", {}).get(258, [image.info.get("bit_depth", 8)]))
     )
+    if (av1 or bits > 8) and not image.mode.startswith(("I", "F")):
+        notes.append(DEPTH_LOST)
+    if not image.info.get("icc_profile") and (tag := re.search(rb"colrnclx\0(.)\0(.)|cICP(.)(.)", start, re.DOTALL)):
+        primaries, transfer = (group[0] for group in tag.groups() if group)
+        if primaries not in SRGB_LIKE_PRIMARIES or transfer in HDR_TRANSFERS:
+            notes.append("The picture has a wide gamut or HDR, and is read as ordinary sRGB, so it looks paler.")
+    return tuple(notes)
+
+
+def picture_from_values(values: Array, levels: Levels | None = None) -> Picture:
+    """Make an 8-bit picture of h × w × channels values of any type. A second or fourth channel is transparency."""
+    if values.shape[2] in (2, 4):
+        alpha = in_eight_bits(values[..., -1])
+        return replace(picture_from_values(values[..., :-1], levels), alpha=alpha if alpha.min() < 255 else None)
+    if values.dtype == np.uint8:
+        return Picture(values)
+    black, white = levels or black_and_white(values)
+    note = f"{DEPTH_LOST} Its values from {black:g} to {white:g} became 0 to 255."
+    return Picture(in_eight_bits(values, (black, white)), notes=(note,))
+
+
+def read_deep_values(source: Source, limits: Limits, page: int = 0) -> Array | None:
+    """Return a picture's h × w × channels values if they have more than 8 bits and can be read in full."""
+    if is_tiff(source) and (values := read_deep_tiff(source, limits, page)) is not None:
+        return values
+    with source.open() as file:
+        image = _opened(file, source.name)
+        image.seek(page)
+        if not image.mode.startswith(("I", "F")):
+            return None
+        limits.check("pixels", image.width * image.height, source.name)
+        values = np.asarray(ImageOps.exif_transpose(image))[..., None]
+    hidden = values == image.info.get("transparency", np.nan)
+    return np.dstack([values, np.iinfo(values.dtype).max * ~hidden]).astype(values.dtype) if hidden.any() else values
 
 
 def picture_from_pillow(image: Image.Image) -> Picture:
     if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
         image = ImageOps.exif_transpose(image)
-    image, scaled = _shallow(image) if image.mode.startswith(("I", "F")) else (image, "")
+    if image.mode.startswith(("I", "F")):
+        return picture_from_values(np.asarray(image)[..., None])
     colours, alpha = _split_alpha(image)
-    pixels = np.atleast_3d(np.asarray(_in_srgb(colours, image.info.get("icc_profile"))))
-    return Picture(pixels, alpha, (scaled,) if scaled else ())
-
-
-def in_eight_bits(values: Array) -> Array:
-    if values.dtype == np.uint8:
-        return values
-    black, white = black_and_white(values)
-    return eight_bit((values.astype(np.float32) - black) * (255 / (white - black)))
+    return Picture(np.atleast_3d(np.asarray(_in_srgb(colours, image.info.get("icc_profile")))), alpha)
 
 
 def _opened(file: BinaryIO, name: str) -> Image.Image:
@@ -133,18 +195,6 @@ def shrunk_shape(height: int, width: int, longest: int) -> tuple[int, int]:
     return max(round(height * scale), 1), max(round(width * scale), 1)
 
 
-def black_and_white(values: Array) -> tuple[float, float]:
-    """Find the values that stand for black and for white in a picture of more than 8 bits."""
-    low, high = float(values.min()), float(values.max())
-    if not np.isfinite(high - low):
-        raise InputError("The picture holds NaN or infinity: replace those pixels with numbers.")
-    # Cameras store 8, 10 or 12 bits in 16, and floats overshoot their white a little after any filter.
-    whites = (255, 1023, 4095, 65535) if values.dtype.itemsize == 2 else (1, 255, 65535)
-    slack, least = (1, 0) if values.dtype.kind != "f" else (1.25, 0.1)
-    white = next((white for white in whites if least * white <= high <= slack * white), high or 1)
-    return low if low < -0.25 * white else 0, white
-
-
 def _image(pixels: Array) -> Image.Image:
     return Image.fromarray(pixels[..., 0] if pixels.shape[2:] == (1,) else pixels)
 
@@ -163,21 +213,6 @@ def _split_alpha(image: Image.Image) -> tuple[Image.Image, Array | None]:
     image = image.convert(plain + "A")
     alpha = np.asarray(image.getchannel("A"))
     return image.convert(plain), alpha if alpha.min() < 255 else None
-
-
-def _shallow(image: Image.Image) -> tuple[Image.Image, str]:
-    """Deep grey in 8 bits, which Pillow's own conversion would clip to white; and a note on an unusual scale."""
-    values = np.asarray(image)
-    black, white = black_and_white(values)
-    grey = np.rint((values.astype(np.float32) - black) * (255 / (white - black))).clip(0, 255).astype(np.uint8)
-    if getattr(image, "tag_v2", {}).get(TiffImagePlugin.PHOTOMETRIC_INTERPRETATION) == 0:  # zero is white
-        grey = 255 - grey
-    hidden = values == image.info.get("transparency", np.nan)
-    shallow = Image.fromarray(np.dstack([grey, np.uint8(255) * ~hidden]) if hidden.any() else grey)
-    return shallow, "" if (black, white) == (
-        0,
-        65535,
-    ) else f"The picture's levels from {black:g} to {white:g} became 0 to 255."
 
 
 def _in_srgb(image: Image.Image, profile: bytes | None) -> Image.Image:

@@ -7,6 +7,8 @@ from typing import Any
 from svdlab.errors import LimitError
 
 MB = 1_000_000
+# The host that the app's limits are set for, and what the app takes before anybody uploads a file.
+FULL_MEMORY, IDLE_MEMORY = 2700 * MB, 350 * MB
 
 
 def _limit(unit: str, *, app: int, command: int) -> Any:
@@ -48,5 +50,10 @@ def _from_environment(defaults: dict[str, Any]) -> Limits:
     return Limits(**{name: int(float(os.environ.get(_variable(name), value))) for name, value in defaults.items()})
 
 
-APP_LIMITS = _from_environment({limit.name: limit.metadata["app"] for limit in fields(Limits)})
+def app_limits(memory: int) -> Limits:
+    """Return the app's limits. On a host with less than `FULL_MEMORY` they shrink with what is left for work."""
+    share = min(max((memory - IDLE_MEMORY) / (FULL_MEMORY - IDLE_MEMORY), 0.05), 1)
+    return _from_environment({limit.name: share * limit.metadata["app"] for limit in fields(Limits)})
+
+
 COMMAND_LIMITS = _from_environment({limit.name: limit.default for limit in fields(Limits)})

@@ -4,9 +4,9 @@ import io
 import json
 import zipfile
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 
@@ -36,18 +36,36 @@ class SavedFormat:
     def unpacked(self, source: Source, limits: Limits) -> Iterator[tuple[dict[str, Any], dict[str, Array]]]:
         """The details and the arrays. Whatever fails while they are put together counts as damage."""
         source.check(limits)
-        with source.parsing(f"a svdlab {self.kind}"), source.open() as file:
+        if not is_saved_file(source):
+            raise InputError(f"{source.name} is not a saved {self.kind}: choose one that svdlab saved.")
+        try:
             check_zip(source, limits)
-            with np.load(file, allow_pickle=False) as archive:
-                header = json.loads(archive[HEADER].tobytes())
-                if header["kind"] != self.kind:
-                    raise InputError(f"{source.name} is a saved {header['kind']}: choose a {self.kind} instead.")
-                if header["version"] > self.version:
-                    raise InputError(f"{source.name} was saved by a newer svdlab: upgrade to open it.")
-                yield header["details"], {name: archive[name] for name in archive.files if name != HEADER}
+            with source.open() as file, zipfile.ZipFile(file) as archive:
+                # Each member is read to its end, since only then is its checksum verified.
+                arrays = {name.removesuffix(".npy"): _array(archive.open(name)) for name in archive.namelist()}
+            header = json.loads(arrays.pop(HEADER).tobytes())
+            if header["kind"] != self.kind:
+                raise InputError(f"{source.name} is a saved {header['kind']}: choose a {self.kind} instead.")
+            if header["version"] > self.version:
+                raise InputError(f"{source.name} was saved by a newer svdlab: upgrade to open it.")
+            yield header["details"], arrays
+        except InputError:
+            raise
+        except Exception as error:
+            raise InputError(f"{source.name} is a damaged or incomplete {self.kind}: get a fresh copy.") from error
 
 
 def is_saved_file(source: Source) -> bool:
-    """Whether svdlab saved this, as opposed to an NPZ file of the user's own arrays."""
-    with source.open() as file:
-        return zipfile.is_zipfile(file) and f"{HEADER}.npy" in zipfile.ZipFile(file).namelist()
+    """Tell whether svdlab saved this. A cut file has lost its directory, but still starts with its header's name."""
+    if f"{HEADER}.npy".encode() in source.start(64):
+        return True
+    with source.open() as file, suppress(zipfile.BadZipFile):
+        return f"{HEADER}.npy" in zipfile.ZipFile(file).namelist()
+    return False
+
+
+def _array(member: IO[bytes]) -> Array:
+    array: Array = np.lib.format.read_array(member, allow_pickle=False)
+    if member.read(1):
+        raise ValueError("more bytes than the array's header declares")
+    return array

@@ -3,6 +3,7 @@
 import hashlib
 import io
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -10,6 +11,7 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from svdlab.errors import InputError
+from svdlab.formats.kinds import SIGNATURE_BYTES, Family, FileKind, identify
 from svdlab.formats.limits import Limits
 
 
@@ -39,12 +41,16 @@ class Source:
 
     @property
     def stem(self) -> str:
-        return PurePosixPath(self.name).stem
+        return self._unpacked_name.stem
 
     @property
     def suffix(self) -> str:
-        """The name's ending in lower case, with its dot."""
-        return PurePosixPath(self.name).suffix.lower()
+        """The name's ending in lower case, with its dot. That of table.csv.gz is .csv."""
+        return self._unpacked_name.suffix.lower()
+
+    @property
+    def _unpacked_name(self) -> PurePosixPath:
+        return PurePosixPath(re.sub(r"(?i)\.gz$", "", self.name))
 
     @property
     def size(self) -> int:
@@ -62,16 +68,32 @@ class Source:
     def read(self) -> bytes:
         return self.content.read_bytes() if isinstance(self.content, Path) else self.content
 
+    def start(self, count: int = SIGNATURE_BYTES) -> bytes:
+        with self.open() as file:
+            return file.read(count)
+
+    @cached_property
+    def kind(self) -> FileKind | None:
+        return None if isinstance(self.content, Path) and self.content.is_dir() else identify(self.start())
+
+    def not_a(self, wanted: str) -> InputError:
+        """Return the error for a file of another kind than the one wanted."""
+        assert self.kind
+        return InputError(f"{self.name} is {self.kind.title}, and cannot be read as {wanted}: choose such a file.")
+
     @contextmanager
-    def parsing(self, kind: str) -> Iterator[None]:
-        """Blame the file for what a parser raises: on damaged input, parsers raise every kind of exception."""
+    def parsing(self, wanted: str, *families: Family) -> Iterator[None]:
+        """Turn what a parser raises into a message. `families` are those of the files that the parser is meant for."""
         try:
             yield
         except (InputError, MemoryError):
             raise
-        except Exception as error:
+        except Exception as error:  # on input that they cannot read, parsers raise every kind of exception
+            if self.kind and self.kind.family not in families:
+                raise self.not_a(wanted) from error
             raise InputError(
-                f"{self.name} cannot be read as {kind}: it is damaged, cut short or of another kind, so save it again."
+                f"{self.name} cannot be read as {wanted}. It may be cut short, or of a kind that svdlab does not "
+                "know: check that it opens elsewhere, and save it again from there."
             ) from error
 
     @cached_property

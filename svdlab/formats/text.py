@@ -2,43 +2,56 @@
 
 import codecs
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import webencodings
+from chardetng_py import EncodingDetector
 
 from svdlab.errors import InputError
 from svdlab.formats.source import Source
+from svdlab.wording import quoted
 
-# A longer list guesses worse on short files, so any other encoding is a setting.
-LIKELY_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "gb18030"]
-SAMPLE_BYTES = 20_000
+# The detector is slow from the first byte that is not ASCII, so it sees only this much from there on.
+SAMPLE_BYTES = 100_000
+BLOCK_BYTES = 1 << 22
 
 
-def read_text(source: Source, encoding: str | None = None) -> tuple[str, str]:
-    """The file's text, and the encoding that it was read with."""
+def read_text(source: Source, encoding: str | None = None) -> str:
+    return "".join(decode(source, encoding)[0])
+
+
+def decode(source: Source, encoding: str | None = None) -> tuple[Iterator[str], str]:
+    """Return the file's text in pieces, and the name of its encoding. A byte order mark overrules any other."""
+    if source.kind:
+        raise source.not_a("text")
     data = source.read()
-    if not (encoding := encoding or _encoding_of(_telling_words(data))):
-        raise InputError(f"{source.name} is not a text file: save it as text in UTF-8.")
     try:
-        return data.decode(encoding).removeprefix("\ufeff"), encoding
-    except (UnicodeError, LookupError) as error:
-        advice = "name its encoding, or save it as UTF-8"
-        raise InputError(f"{source.name} cannot be read as {encoding}: {advice}.") from error
+        codec = codecs.lookup(encoding or _detected(data))
+    except LookupError as error:
+        raise InputError(f"There is no encoding {quoted(encoding or '')}: name one such as cp1251.") from error
+
+    blocks = (data[at : at + BLOCK_BYTES] for at in range(0, len(data), BLOCK_BYTES))
+    with _in_encoding(source, codec.name):
+        pieces, used = webencodings.iter_decode(blocks, webencodings.Encoding(codec.name, codec), "strict")
+
+    def checked() -> Iterator[str]:
+        with _in_encoding(source, used.name):
+            yield from pieces
+
+    return checked(), used.name
 
 
-def _encoding_of(words: bytes) -> str | None:
-    if not words:
-        return "ASCII"
-    import chardet
+@contextmanager
+def _in_encoding(source: Source, name: str) -> Iterator[None]:
+    try:
+        yield
+    except UnicodeError as error:
+        raise InputError(f"{source.name} is not text in {name}: name its encoding, or save it as UTF-8.") from error
 
-    return chardet.detect(words, prefer_superset=True, include_encodings=LIKELY_ENCODINGS)["encoding"]
 
-
-def _telling_words(data: bytes) -> bytes:
-    """The first words that are not ASCII. Among a table's many digits, chardet takes “Größe” for Chinese."""
-    if b"\0" in data[:1000] or data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data  # UTF-16 cannot be cut at single bytes
-    words, start = b"", 0
-    while start < len(data) and len(words) < SAMPLE_BYTES:
-        end = data.find(b"\n", start + SAMPLE_BYTES) + 1 or len(data)
-        if not (block := data[start:end]).isascii():
-            words += b"".join(word + b" " for word in re.findall(rb"[^\0-/;]+", block) if not word.isascii())
-        start = end
-    return words
+def _detected(data: bytes) -> str:
+    first = None if data.isascii() else re.search(rb"[\x80-\xff]", data)
+    start, detector = max(first.start() - 100, 0) if first else 0, EncodingDetector()
+    detector.feed(data[start : start + SAMPLE_BYTES], last=start + SAMPLE_BYTES >= len(data))
+    return str(detector.guess(tld=None, allow_utf8=True))

@@ -9,7 +9,8 @@ from svdlab.core import fidelity
 from svdlab.core.denoise import SMALLEST_SIDE, TileSpectrum
 from svdlab.core.denoise.noise import ROUNDING_NOISE, noise_level
 from svdlab.errors import InputError
-from svdlab.formats.images import Picture, black_and_white
+from svdlab.formats.deep_images import black_and_white
+from svdlab.formats.images import Picture
 from svdlab.progress import Progress, silent
 
 MOST_NOISE = 128.0

@@ -19,6 +19,7 @@ from svdlab.progress import Progress, silent
 # m · n · min(m, n) at which a whole decomposition takes a second or two.
 QUICK_WORK = 2e9
 FIRST_VALUES = 30
+SMALL_SIDE = 200  # up to here all values come at once, and with them the rank and the condition number
 COMPARED_RANKS = 30
 
 
@@ -84,7 +85,7 @@ def analyse(
     def up_to(ceiling: int) -> MatrixDecomposition:
         return run("Decomposing the matrix", decompose, matrix, ceiling, limits=limits, progress=progress)
 
-    first = up_to(min(first_rank(rule, first_ceiling(matrix), run), *shape))
+    first = up_to(min(shape) if max(shape) <= SMALL_SIDE else min(first_rank(rule, first_ceiling(matrix), run), *shape))
     found, rank = extend_to_rank(rule, up_to, first, highest_rank(shape, limits))
     notes = *table.notes, *matrix.notes, *lowered_rank(rule, rank), *tied_values(found.spectrum, rank)
     return MatrixResult(table, found, rank, notes)

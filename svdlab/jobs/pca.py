@@ -14,7 +14,7 @@ from svdlab.core.ranks import RankRule
 from svdlab.errors import InputError
 from svdlab.formats.tables import Table, write_table
 from svdlab.jobs.notes import lowered_rank
-from svdlab.jobs.observations import USUAL, Observations, Preparation, dropped, non_measurements, observe
+from svdlab.jobs.observations import USUAL, Observations, Preparation, dropped, observe
 from svdlab.jobs.steps import StepRunner, run_directly
 from svdlab.progress import Progress, silent
 from svdlab.wording import listed
@@ -99,11 +99,9 @@ def new_rows(analysis: Analysis, table: Table) -> Observations:
     values = table.numbers(columns)
     rows = np.flatnonzero(~np.isnan(values).any(axis=1))
     if not len(rows):
-        raise InputError(f"Every row of {table.name} has a gap: fill them in.")
+        raise InputError(f"Every row of {table.name} has a missing value: fill them in.")
     notes = (f"{table.name}: {dropped(len(values), len(rows))}",) if len(rows) < len(values) else ()
-    return Observations(
-        table, columns, rows, values[rows], notes, (*table.text_columns, *non_measurements(table.frame))
-    )
+    return Observations(table, columns, rows, values[rows], notes, tuple(table.with_role("name", "group", "time")))
 
 
 def component_names(count: int) -> list[str]:

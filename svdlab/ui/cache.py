@@ -1,9 +1,11 @@
 """The results of jobs, kept apart by owner and together within one budget of memory."""
 
+import math
 import threading
+import time
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,10 +20,11 @@ class CacheKey(NamedTuple):
     arguments: Hashable
 
 
-@dataclass(frozen=True)
+@dataclass
 class CacheEntry:
     result: Any
     buffers: dict[int, int]
+    used: float = field(default_factory=time.monotonic)
 
 
 class ResultCache:
@@ -30,43 +33,70 @@ class ResultCache:
 
     def __init__(self, budget: int) -> None:
         self._budget = budget
-        self._kept: OrderedDict[CacheKey, CacheEntry] = OrderedDict()
+        self._entries: OrderedDict[CacheKey, CacheEntry] = OrderedDict()
         self._lock = threading.Lock()
+        self._run_starts: dict[str | None, float] = {}
+
+    def start_run(self, visitor: str) -> None:
+        """Note that a visitor's page is drawn anew. It shows the results that are used from now on."""
+        self._run_starts[visitor] = time.monotonic()
 
     def get(self, key: CacheKey) -> CacheEntry | None:
         hash(key)  # a large file's digest takes a while, so not under the lock
         with self._lock:
-            if kept := self._kept.get(key):
-                self._kept.move_to_end(key)
-            return kept
+            if entry := self._entries.get(key):
+                self._entries.move_to_end(key)
+                entry.used = time.monotonic()
+            return entry
 
     def put(self, key: CacheKey, result: object) -> CacheEntry:
-        """Past the budget, results of old settings go first, then the latest ones of other pages and visitors."""
-        kept = CacheEntry(result, _buffers((key.arguments, result), {}))
+        """Keep a result. Past the budget, those that no page shows go, the oldest first."""
+        entry = CacheEntry(result, _buffers((key.arguments, result), {}))
         with self._lock:
-            self._kept[key] = kept
-            siblings = [other for other in self._kept if other[:3] == key[:3]]
+            self._entries[key] = entry
+            siblings = [other for other in self._entries if other[:3] == key[:3]]
             for old in siblings[: -(self.OWN_DEPTH if key.visitor else self.SHARED_DEPTH)]:
-                del self._kept[old]
-            latest = set({other[:3]: other for other in self._kept}.values())
-            spare = [other for other in self._kept if other not in latest or other[:2] != key[:2]]
-            for old in sorted(spare, key=latest.__contains__):
-                if self._bytes() <= self._budget:
+                del self._entries[old]
+            for old in self._spare():
+                if _total(self._entries.values()) <= self._budget:
                     break
-                del self._kept[old]
-        return kept
+                if old != key:
+                    del self._entries[old]
+        return entry
+
+    def drop_spare(self) -> bool:
+        """Drop the visitors' results that no page shows, and tell whether there were any."""
+        with self._lock:
+            return bool([self._entries.pop(key) for key in self._spare() if key.visitor])
+
+    def shown_bytes(self, visitor: str) -> int:
+        with self._lock:
+            return _total(entry for key, entry in self._entries.items() if key.visitor == visitor)
+
+    def forget_visitor(self, visitor: str) -> None:
+        self.drop(lambda key: key.visitor == visitor)
+        self._run_starts.pop(visitor, None)
 
     def drop(self, unwanted: Callable[[CacheKey], bool]) -> None:
         with self._lock:
-            for key in list(filter(unwanted, self._kept)):
-                del self._kept[key]
+            for key in list(filter(unwanted, self._entries)):
+                del self._entries[key]
 
     def is_shared(self, value: object) -> bool:
+        """Tell whether a value is a result that all visitors share, or a part of one."""
         with self._lock:
-            return any(kept.result is value and not key.visitor for key, kept in self._kept.items())
+            return any(id(value) in entry.buffers and not key.visitor for key, entry in self._entries.items())
 
-    def _bytes(self) -> int:
-        return sum({buffer: size for kept in self._kept.values() for buffer, size in kept.buffers.items()}.values())
+    def _spare(self) -> list[CacheKey]:
+        return [key for key, entry in self._entries.items() if entry.used < self._run_starts.get(key.visitor, math.inf)]
+
+
+def held_bytes(value: object) -> int:
+    return sum(_buffers(value, {}).values())
+
+
+def _total(entries: Iterable[CacheEntry]) -> int:
+    return sum({buffer: size for entry in entries for buffer, size in entry.buffers.items()}.values())
 
 
 def _buffers(value: Any, found: dict[int, int]) -> dict[int, int]:

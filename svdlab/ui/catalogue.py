@@ -66,3 +66,7 @@ JOBS = (
 def current_page() -> PageInfo:
     entry: PageInfo = st.session_state["page"]
     return entry
+
+
+def page_of(entry: PageInfo) -> st.Page:
+    return st.Page(f"pages/{entry.name}.py", title=entry.title, icon=f":material/{entry.icon}:", default=entry is HOME)

@@ -1,56 +1,82 @@
-"""The one way in which pages run jobs: cached, in turn, with progress, and cancelled when the visitor moves on.
+"""The one way in which pages run jobs: cached, within the budget, with progress, and cancelled on leaving.
 
-A job gets the app's `limits` and a `progress` if it declares them. Its other arguments are the cache key, so they
-must be hashable: sources, frozen settings, and the results of earlier jobs, which count by identity.
+A step gets the app's `limits` and a `progress` if it declares them. Its other arguments are the cache key, so they
+must be hashable: sources, frozen settings, and the results of earlier steps, which count by identity.
 """
 
 import inspect
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import nullcontext
+from contextlib import contextmanager, suppress
 from dataclasses import fields, is_dataclass
 from typing import Any, ParamSpec, TypeVar, cast
+from weakref import WeakValueDictionary
 
 import streamlit as st
 
 from svdlab import host
-from svdlab.formats.limits import APP_LIMITS
+from svdlab.errors import LimitError
 from svdlab.formats.source import Source
 from svdlab.progress import Progress
-from svdlab.ui.cache import CacheKey
+from svdlab.ui.budget import APP_LIMITS, LARGEST_JOB, MEMORY_LIMIT, Turn
+from svdlab.ui.cache import CacheKey, held_bytes
 from svdlab.ui.catalogue import current_page
-from svdlab.ui.job_queue import JobQueue
-from svdlab.ui.sessions import RESULTS, current_visitor, is_connected
+from svdlab.ui.sessions import QUEUE, RESULTS, current_visitor, make_room
+from svdlab.ui.streamlit_internals import is_connected
+from svdlab.wording import counted
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
-QUIET_SECONDS = 0.5
-TICK_SECONDS = 0.1
+QUIET_SECONDS, TICK_SECONDS = 0.5, 0.1
+# A step is expected to take this many times the memory of its arguments. A file is still to be unpacked.
+GROWTH, FILE_GROWTH = 5, 40
+# A job is stopped at this share of the host's memory, before the system stops the server.
+STOP_SHARE = 0.95
+# Streamlit gives a download 180 seconds, so it starts after this long whatever else runs.
+DOWNLOAD_WAIT_SECONDS = 30
 
-# Samples have a line of their own, so that nobody's long upload holds up a newcomer's first view.
-_SAMPLE_QUEUE, _UPLOAD_QUEUE = JobQueue(), JobQueue()
+_computing: WeakValueDictionary[CacheKey, threading.Semaphore] = WeakValueDictionary()
+_active_steps: set[object] = set()
+_overlap = threading.Event()
 
 
-def run(label: str, job: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-    """Run a heavy job in its turn. `label` says what is going on, as in "Decomposing the picture"."""
-    return _run(label, job, args, kwargs, queued=True)
+def run(label: str, step: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+    """Run one step, or return its cached result. `label` says what is going on, as in "Decomposing the picture"."""
+    status = st.empty()  # also on a hit, so that what follows keeps its place and is not drawn anew
+    visitor, named = current_visitor(), {name: kwargs[name] for name in kwargs if name not in ("limits", "progress")}
+    public = _is_public((*args, *named.values()))
+    key = CacheKey(None if public else visitor.id, current_page().name, step, (args, tuple(named.items())))
+    if entry := RESULTS.get(key):
+        return cast(T, entry.result)
 
+    def waiting(ahead: int) -> None:
+        status.info(f"The server is busy, with {counted(ahead, 'large job')} ahead of yours. Yours starts by itself.")
 
-def run_now(label: str, job: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-    """Run a job that is short and small on any input, such as one that follows a slider, without queueing."""
-    return _run(label, job, args, kwargs, queued=False)
+    try:
+        if not public and visitor.turn:
+            QUEUE.reserve(visitor.turn, _needed_bytes(key.arguments), waiting)
+        # Visitors who ask for the same result of a sample wait for the first one to compute it.
+        with status.container(), st.spinner(label), _computing.setdefault(key, threading.Semaphore()), _active():
+            if not (entry := RESULTS.get(key)):
+                call: Callable[..., T] = step
+                offered = _declared(step, limits=APP_LIMITS, progress=_progress_bar(may_stop=not public))
+                entry = RESULTS.put(key, call(*args, **named, **offered))
+        return cast(T, entry.result)
+    finally:
+        status.empty()
 
 
 def run_job(job: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-    """Call a job of several steps, each of which is then cached and queued by itself."""
+    """Call a job of several steps, each of which is then cached by itself."""
     return job(*args, **kwargs, **_declared(job, limits=APP_LIMITS, run=run))
 
 
 def deferred(job: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Callable[[], T]:
     """Wrap a job for a download button, which calls it on a click and outside the page, so without cache or bar."""
-    visitor = current_visitor()
+    visitor = current_visitor().id
 
     def go_on(*_: float) -> None:
         if not is_connected(visitor):
@@ -60,56 +86,71 @@ def deferred(job: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Calla
         return function(*values, **named | _declared(function, limits=APP_LIMITS, progress=go_on, run=step))
 
     def call() -> T:
-        with (_SAMPLE_QUEUE if _is_public((*args, *kwargs.values())) else _UPLOAD_QUEUE).turn(go_on):
-            return step("", job, *args, **kwargs)
+        turn, deadline = Turn(since=0), time.monotonic() + DOWNLOAD_WAIT_SECONDS
+
+        def waiting(ahead: int) -> None:
+            go_on()
+            if time.monotonic() > deadline:
+                raise TimeoutError
+
+        try:
+            with suppress(TimeoutError):
+                QUEUE.reserve(turn, _needed_bytes((args, tuple(kwargs.items()))), waiting)
+            with _active():
+                return step("", job, *args, **kwargs)
+        finally:
+            QUEUE.release(turn)
 
     return call
 
 
 def forget_results() -> None:
     """Free what this visitor computed on this page."""
-    owner = current_visitor(), current_page().name
+    owner = current_visitor().id, current_page().name
     RESULTS.drop(lambda key: (key.visitor, key.page) == owner)
+    host.release_memory_later()
 
 
-def _run(label: str, job: Callable[..., T], args: tuple[Any, ...], kwargs: dict[str, Any], queued: bool) -> T:
-    status = st.empty()  # also on a hit, so that what follows keeps its place and is not drawn anew
-    kwargs = {name: value for name, value in kwargs.items() if name not in ("limits", "progress")}
-    public = _is_public((*args, *kwargs.values()))
-    key = CacheKey(None if public else current_visitor(), current_page().name, job, (args, tuple(kwargs.items())))
-    if kept := RESULTS.get(key):
-        return cast(T, kept.result)
+def _needed_bytes(arguments: Any) -> int:
+    given = (part for value in arguments[0] for part in (value if isinstance(value, tuple) else [value]))
+    files = sum(part.size for part in given if isinstance(part, Source))
+    return min(max(GROWTH * held_bytes(arguments), FILE_GROWTH * files), LARGEST_JOB)
 
-    def waiting(ahead: int) -> None:
-        status.info(f"Waiting for a turn: {ahead} {'job is' if ahead == 1 else 'jobs are'} ahead of yours.")
 
+@contextmanager
+def _active() -> Iterator[None]:
+    """Mark a step as running. Steps that overlapped may leave BLAS on one thread, so the last to end resets it."""
+    _active_steps.add(token := object())
+    if len(_active_steps) > 1:
+        _overlap.set()
     try:
-        with (_SAMPLE_QUEUE if public else _UPLOAD_QUEUE).turn(waiting) if queued else nullcontext():
-            # Whoever was ahead may have computed the same sample.
-            if not (kept := RESULTS.get(key)):
-                with status.container(), st.spinner(label):
-                    offered = _declared(job, limits=APP_LIMITS, progress=_progress_bar())
-                    kept = RESULTS.put(key, job(*args, **kwargs, **offered))
-            return cast(T, kept.result)
+        yield
     finally:
-        if queued and not public:
-            host.release_memory_later()
-        status.empty()
+        _active_steps.discard(token)
+        if not _active_steps and _overlap.is_set():
+            _overlap.clear()
+            host.reset_blas_threads()
 
 
-def _progress_bar() -> Progress:
-    """Drawing is also how a job is cancelled: Streamlit raises there once the visitor has moved on."""
+def _progress_bar(may_stop: bool) -> Progress:
+    """Make a step's progress bar. Drawing also cancels the step: Streamlit raises there once the visitor leaves."""
     bar, started = st.empty(), time.monotonic()
     drawn = started
 
     def progress(done: float, total: float) -> None:
         nonlocal drawn
-        if (now := time.monotonic()) - drawn >= TICK_SECONDS:
-            drawn = now
-            if now - started < QUIET_SECONDS:
-                bar.empty()
-            else:
-                bar.progress(min(done / (total or 1), 1.0))
+        if (now := time.monotonic()) - drawn < TICK_SECONDS:
+            return
+        drawn = now
+        while may_stop and host.memory_in_use() > STOP_SHARE * MEMORY_LIMIT:
+            if not make_room():
+                raise LimitError(
+                    "The server has too little memory for this now: try again later, or use a smaller file."
+                )
+        if now - started < QUIET_SECONDS:
+            bar.empty()
+        else:
+            bar.progress(min(done / (total or 1), 1.0))
 
     return progress
 
@@ -120,7 +161,7 @@ def _declared(job: Callable[..., object], **offered: object) -> dict[str, Any]:
 
 
 def _is_public(value: object) -> bool:
-    """Whether a value is made of samples and settings alone, so that all visitors may share its results."""
+    """Tell whether a value is made of samples and settings alone, so that all visitors may share its results."""
     if isinstance(value, Source):
         return value.is_sample
     if isinstance(value, tuple | frozenset):

@@ -1,46 +1,111 @@
-"""Who is visiting, and what goes when they leave."""
+"""Who is visiting, what the server holds for them, and what goes first when memory is short."""
 
-import asyncio
-from contextlib import suppress
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 
 import streamlit as st
-from streamlit import runtime
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from svdlab import host
-from svdlab.formats.limits import APP_LIMITS
+from svdlab.formats.source import Source
+from svdlab.ui import streamlit_internals as server
+from svdlab.ui.budget import APP_LIMITS, BUDGET, SMALL_JOB, JobQueue, Turn
 from svdlab.ui.cache import ResultCache
 
-# Long enough for a dropped connection to come back and find its uploads.
-GRACE_SECONDS = 20
+# How long files wait for a lost connection to come back, and how long a visit without files does.
+KEEP_SECONDS = float(os.environ.get("SVDLAB_KEEP_SECONDS", 15 * 60))
+GRACE_SECONDS = min(20, KEEP_SECONDS)
+# A page's results are not put aside until the visitor has had this long to see and download them.
+PROTECTED_SECONDS = 5
+
+
+@dataclass(eq=False)
+class Visitor:
+    """`files` are by uploader. `turn` is set while a page runs. A visitor `is_paused` if their results had to go."""
+
+    id: str
+    files: dict[str, tuple[Source, ...]] = field(default_factory=dict)
+    turn: Turn | None = None
+    last_seen: float = field(default_factory=time.monotonic)
+    is_paused: bool = False
+
 
 RESULTS = ResultCache(APP_LIMITS.cache_bytes)
+_VISITORS: dict[str, Visitor] = {}
 
 
-def is_connected(visitor: str) -> bool:
-    return runtime.get_instance().is_active_session(visitor)
+@st.cache_resource(scope="session", show_spinner=False, on_release=lambda visitor: _disconnected(visitor))
+def current_visitor() -> Visitor:
+    return _VISITORS.setdefault(server.session_id(), Visitor(server.session_id()))
 
 
-def _disconnected(visitor: str) -> None:
-    """Streamlit alone would keep the last visitors' uploads until somebody else comes and goes."""
-    _free(visitor)
-    with suppress(RuntimeError):  # no server is running
-        asyncio.get_running_loop().call_later(GRACE_SECONDS, _end, visitor)
+@contextmanager
+def page_run() -> Iterator[Visitor]:
+    """Hold the visitor's turn, and with it the memory that their jobs reserve, until the page is drawn."""
+    visitor, turn = current_visitor(), Turn()
+    visitor.turn = turn
+    RESULTS.start_run(visitor.id)
+    try:
+        yield visitor
+    finally:
+        visitor.turn, visitor.last_seen = None if visitor.turn is turn else visitor.turn, time.monotonic()
+        had_large_job = turn.reserved > 0
+        QUEUE.release(turn)
+        if had_large_job:
+            host.release_memory_later()
 
 
-def _end(visitor: str) -> None:
-    if not is_connected(visitor):
-        runtime.get_instance().close_session(visitor)
-        _free(visitor)
+def make_room() -> bool:
+    """Free one thing that can be spared, and tell whether there was any, or soon will be.
+
+    First go results that no page shows, then the results of an idle page, and last the files of those who have left.
+    """
+    visitors = sorted(_VISITORS.copy().values(), key=lambda visitor: visitor.last_seen)
+    absent = [visitor for visitor in visitors if visitor.files and not server.is_connected(visitor.id)]
+    idle = [visitor for visitor in visitors if not visitor.turn and RESULTS.shown_bytes(visitor.id) > SMALL_JOB]
+    if not RESULTS.drop_spare():
+        if idle and time.monotonic() - idle[0].last_seen < PROTECTED_SECONDS:
+            time.sleep(0.1)
+            return True
+        if idle:
+            _pause(idle[0])
+        elif absent:
+            absent[0].files.clear()
+        else:
+            return False
+    host.release_memory()
+    return True
 
 
-def _free(visitor: str) -> None:
-    RESULTS.drop(lambda key: key.visitor == visitor)
+QUEUE = JobQueue(BUDGET, host.memory_in_use, make_room)
+
+
+def _pause(visitor: Visitor) -> None:
+    visitor.is_paused = True
+    _free_results(visitor)
+    server.call_later(0, server.rerun, visitor.id)
+
+
+def _disconnected(visitor: Visitor) -> None:
+    """Free the results, which can be computed again, and keep the files for a while."""
+    visitor.last_seen = time.monotonic()
+    _free_results(visitor)
+    server.call_later(
+        KEEP_SECONDS if any(visitor.files.values()) else GRACE_SECONDS, _expire, visitor, visitor.last_seen
+    )
+
+
+def _expire(visitor: Visitor, left_at: float) -> None:
+    if visitor.last_seen == left_at and not server.is_connected(visitor.id):
+        visitor.files.clear()
+        _VISITORS.pop(visitor.id, None)
+        server.close(visitor.id)
+        _free_results(visitor)
+
+
+def _free_results(visitor: Visitor) -> None:
+    RESULTS.forget_visitor(visitor.id)
+    server.drop_media(visitor.id)
     host.release_memory_later()
-
-
-@st.cache_resource(scope="session", show_spinner=False, on_release=_disconnected)
-def current_visitor() -> str:
-    context = get_script_run_ctx()
-    assert context, "only a page has a visitor"
-    return context.session_id

@@ -19,6 +19,8 @@ T = TypeVar("T")
 Valid = Callable[[Any], bool]
 
 RULE_NAMES: dict[RuleKind, str] = {"fixed": "Rank", "energy": "Energy", "error": "Error", "noise": "Noise"}
+# A setting whose name holds this sign stays out of the link, since its value comes from the visitor's file.
+PRIVATE = "~"
 # A slider's stops thin out, so that small counts stay easy to hit. Any other count can be typed.
 STOPS = (*range(1, 20), *range(20, 100, 5), *range(100, 300, 20), *range(300, 1000, 50), *range(1000, 100_000, 500))
 
@@ -39,8 +41,9 @@ def current(name: str, default: T, valid: Valid = lambda value: True) -> T:
         return default
 
 
-def remember(name: str, value: object) -> None:
-    _remember(page_key(name), value)
+def remember(name: str, value: object, *, is_text: bool = False) -> None:
+    """Set a setting, or with None forget it. `is_text` says that its default is a string."""
+    _remember(page_key(name), value, is_text)
 
 
 def url_bound(name: str, default: object, valid: Valid = lambda value: True, widget: str = "") -> dict[str, Any]:
@@ -51,7 +54,7 @@ def url_bound(name: str, default: object, valid: Valid = lambda value: True, wid
     key, shown = page_key(name + widget), current(name, default, valid)
     if key not in st.session_state or st.session_state[key] != shown:
         st.session_state[key] = shown
-    return {"key": key, "on_change": partial(_keep_widget, page_key(name), key)}
+    return {"key": key, "on_change": partial(_keep_widget, page_key(name), key, isinstance(default, str))}
 
 
 def reset_on_change(names: Iterable[str], data: Hashable) -> None:
@@ -64,7 +67,7 @@ def reset_on_change(names: Iterable[str], data: Hashable) -> None:
 
 def update_link() -> None:
     """Put this page's settings in the address bar, and no other page's."""
-    own = {key: text for key, text in _store().items() if key.startswith(page_key(""))}
+    own = {key: text for key, text in _store().items() if key.startswith(page_key("")) and PRIVATE not in key}
     if st.query_params.to_dict() != own:
         st.query_params.from_dict(own)
 
@@ -86,6 +89,15 @@ def menu(label: str, titles: Mapping[T, str], name: str, default: T | None = Non
     """Offer options in a menu. The link holds the key, so the titles may come from the visitor's file."""
     bound = url_bound(name, next(iter(titles)) if default is None else default, titles.__contains__)
     chosen: T = st.selectbox(label, list(titles), format_func=titles.__getitem__, **style, **bound)
+    return chosen
+
+
+def optional(label: str, titles: Mapping[T, str], name: str, placeholder: str = "automatic", **style: Any) -> T | None:
+    """Offer options in a menu that may stay empty."""
+    bound = url_bound(name, None, titles.__contains__)
+    chosen: T | None = st.selectbox(
+        label, list(titles), None, titles.__getitem__, placeholder=placeholder, **style, **bound
+    )
     return chosen
 
 
@@ -135,15 +147,15 @@ def _store() -> dict[str, str]:
     return store
 
 
-def _keep_widget(setting: str, widget: str) -> None:
-    _remember(setting, st.session_state[widget])
+def _keep_widget(setting: str, widget: str, is_text: bool) -> None:
+    _remember(setting, st.session_state[widget], is_text)
 
 
-def _remember(key: str, value: object) -> None:
+def _remember(key: str, value: object, is_text: bool) -> None:
     if value is None:
         _store().pop(key, None)
     else:
-        _store()[key] = value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+        _store()[key] = str(value) if is_text else json.dumps(value, separators=(",", ":"))
 
 
 def _like(value: Any, default: object) -> Any:

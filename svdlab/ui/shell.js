@@ -7,4 +7,22 @@ history.pushState = (state, title, url) => {
   staysOnPage ? history.replaceState(state, title, url) : pushState(state, title, url)
 }
 
-export default function () {}
+// On a phone the drawer covers the result, so it closes after a choice.
+function closeDrawer({ target, type }) {
+  const isChoice = type === "change"
+    ? target.matches('[data-testid="stSidebar"] [type="file"]')
+    : target.closest('[role="option"], [data-testid="stSidebar"] [role="radio"]')
+  const close = document.querySelector('[aria-expanded="true"] [data-testid="stSidebarCollapseButton"] button')
+  if (isChoice && matchMedia("(max-width: 640px)").matches) setTimeout(() => close?.click(), 300)
+}
+for (const type of ["click", "change"]) document.addEventListener(type, closeDrawer, true)
+
+// While the connection was lost the server freed this page's results and downloads, so the page is drawn again.
+export default function ({ setTriggerValue }) {
+  const app = document.querySelector('[data-testid="stApp"]')
+  const observer = new MutationObserver(() => {
+    if (app.dataset.testConnectionState === "CONNECTED") setTriggerValue("reconnected", true)
+  })
+  observer.observe(app, { attributeFilter: ["data-test-connection-state"] })
+  return () => observer.disconnect()
+}

@@ -9,11 +9,10 @@ from pathlib import Path
 import streamlit as st
 
 from svdlab import host
-from svdlab.errors import InputError, LimitError
+from svdlab.errors import AmbiguousInput, InputError, LimitError
 from svdlab.figures.report import WEB
-from svdlab.ui import settings
-from svdlab.ui.catalogue import HOME, JOBS, PageInfo, current_page
-from svdlab.ui.sessions import current_visitor
+from svdlab.ui import questions, sessions, settings
+from svdlab.ui.catalogue import HOME, JOBS, current_page, page_of
 from svdlab.ui.text import literal
 
 _inside = ContextVar("inside the shell", default=False)
@@ -36,22 +35,28 @@ _page_scripts = st.components.v2.component(
 
 def run() -> None:
     host.configure_process()
-    current_visitor()  # from here on, their leaving is noticed
     st.set_page_config(layout="wide", page_icon="🧮")  # a Material icon would be fetched from Google
     pages = {entry: page_of(entry) for entry in (HOME, *JOBS)}
     page = st.navigation(list(pages.values()), position="top")
     entry = st.session_state["page"] = next(entry for entry in pages if pages[entry] is page)
     st.set_page_config(page_title=f"{entry.title} · svdlab")
-    _page_scripts()
-    st.title("svdlab" if entry is HOME else entry.title, anchor=False)
-    st.caption(entry.purpose)
+    _page_scripts(key="scripts", on_reconnected_change=lambda: None)
+    with st.container(horizontal=True, vertical_alignment="bottom", key="heading"):
+        st.title("svdlab" if entry is HOME else entry.title, anchor=False, width="content")
+        st.caption(entry.purpose, width="content")
     token = _inside.set(True)
     try:
-        with showing_errors():
-            page.run()
+        with sessions.page_run() as visitor, showing_errors():
+            _offer_to_resume() if visitor.is_paused else page.run()
         settings.update_link()
     finally:
         _inside.reset(token)
+
+
+def _offer_to_resume() -> None:
+    sessions.current_visitor().is_paused = False
+    st.info("Your results were put aside to make room for other visitors. Your files and settings are still here.")
+    st.button("Show my results again", type="primary")
 
 
 def enter() -> None:
@@ -61,15 +66,13 @@ def enter() -> None:
         st.stop()
 
 
-def page_of(entry: PageInfo) -> st.Page:
-    return st.Page(f"pages/{entry.name}.py", title=entry.title, icon=f":material/{entry.icon}:", default=entry is HOME)
-
-
 @contextmanager
 def showing_errors() -> Iterator[None]:
     """End the block with a message in its place, and go on with the page."""
     try:
         yield
+    except AmbiguousInput as error:
+        questions.ask(error)
     except LimitError as error:
         st.error(f"{literal(str(error))} The command `{current_page().command}` has higher limits.")
     except InputError as error:

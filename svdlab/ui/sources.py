@@ -1,94 +1,144 @@
-"""The source picker: an uploader whose files survive a change of page, and the samples."""
+"""The source picker: the visitor's own files, which svdlab keeps itself, and the samples.
 
+Streamlit's uploader only carries files in. It is emptied at once, so that the page lists just what is in use.
+"""
+
+import secrets
 from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 
 from svdlab.formats.source import Source
 from svdlab.samples import Sample
+from svdlab.ui.budget import APP_LIMITS
+from svdlab.ui.catalogue import JOBS, PageInfo, current_page, page_of
 from svdlab.ui.runner import forget_results
-from svdlab.ui.settings import as_titled, menu, page_key, remember
+from svdlab.ui.sessions import QUEUE, current_visitor
+from svdlab.ui.settings import as_titled, current, menu, page_key, remember
+from svdlab.ui.streamlit_internals import drop_upload
 from svdlab.ui.text import literal
 from svdlab.wording import file_size
 
 TYPED_NAME = "pasted.txt"
+MAIN = "files"
+# The link says that a file of the visitor's own was in use, so that a new session can tell that it is gone.
+HAD_FILES = "own_file"
+GONE = (
+    "Your file is not on the server: it is removed a while after you leave, and a link never holds it. "
+    "Upload it again to go on. Until then, this page shows a sample."
+)
 
 
 def pick_source(label: str, formats: str, samples: Sequence[Sample], *, paste: str | None = None) -> Source:
-    """The visitor's file, or else the chosen sample. `paste` is the hint of a box to type the data into."""
+    """Return the visitor's file, or else the chosen sample. `paste` is the hint of a box to type the data into."""
     return _pick(label, formats, samples, paste, many=False)[0]
 
 
 def pick_sources(
     label: str, formats: str, samples: Sequence[Sample], *, paste: str | None = None
 ) -> tuple[Source, ...]:
-    """The same, for pages that take many files."""
+    """Do the same for a page that takes many files. Each upload adds to those that are there."""
     return _pick(label, formats, samples, paste, many=True)
 
 
 def pick_extra(label: str, formats: str, name: str) -> Source | None:
-    """An optional further file, such as new rows to project."""
-    return next(iter(_uploader(label, formats, name, many=False)), None)
+    """Ask for an optional further file, such as new rows to project."""
+    return next(iter(uploader(label, formats, name, many=False)), None)
+
+
+def uploader(label: str, formats: str, name: str, many: bool) -> tuple[Source, ...]:
+    key = f"{page_key(name)}_uploader_{st.session_state.setdefault('uploads', secrets.token_hex(4))}"
+    megabytes = min(st.get_option("server.maxUploadSize"), max(APP_LIMITS.file_bytes >> 20, 1))
+    take = partial(_take, name, key, many)
+    st.file_uploader(
+        label, accept_multiple_files=many, key=key, on_change=take, help=formats, max_upload_size=megabytes
+    )
+    if refusal := st.session_state.pop(f"{page_key(name)} refusal", None):
+        st.error(refusal)
+    if kept := _files(name):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            what = literal(kept[0].name) if len(kept) == 1 else f"{len(kept):,} files"
+            st.caption(f"Using {what} ({file_size(sum(source.size for source in kept))})")
+            st.button("Remove", key=page_key(f"{name}_remove"), on_click=_keep, args=(name, ()), type="tertiary")
+    return kept
+
+
+def open_on(page: PageInfo, sources: tuple[Source, ...], suitable: Sequence[str] = ()) -> None:
+    """Go to another page with these files. That page offers the other `suitable` ones."""
+    if suitable:
+        st.session_state["suitable pages"] = {hash(sources): suitable}
+    current_visitor().files[f"{page.name}_{MAIN}"] = sources
+    st.switch_page(page_of(page))
+
+
+def remove_files() -> None:
+    _keep(MAIN, ())
 
 
 def _pick(label: str, formats: str, samples: Sequence[Sample], paste: str | None, many: bool) -> tuple[Source, ...]:
+    by_title = {sample.title: sample for sample in samples}
     with st.sidebar:
-        own = _uploader(label, formats, "files", many)
+        own = uploader(label, formats, MAIN, many)
         if paste is not None:
             with st.expander("Or paste it"):
                 key = page_key("typed")
                 st.text_area("Text", placeholder=paste, key=key, on_change=_keep_typed, persist_state="session")
-        by_title = {sample.title: sample for sample in samples}
         if own:
+            remember(HAD_FILES, True)
             st.selectbox("Or try a sample", list(by_title), None, key=page_key("back"), on_change=_back_to_sample)
-            st.caption("A link to this page holds the settings, but not your file.")
+            _offer_other_pages(own)
             return own
         sample = by_title[menu("Or try a sample", as_titled(by_title), "sample")]
         st.caption(sample.about)
+    if current(HAD_FILES, False):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.warning(GONE)
+            st.button("OK", on_click=remember, args=(HAD_FILES, None))
     return (sample.source,)
 
 
-def _back_to_sample() -> None:
-    remember("sample", st.session_state[page_key("back")])
-    _drop("files")
+def _offer_other_pages(own: tuple[Source, ...]) -> None:
+    names = st.session_state.get("suitable pages", {}).get(hash(own), [])
+    others = {page.title: page for page in JOBS if page.name in names and page is not current_page()}
+    if others and (title := st.pills("Or open this file in", list(others), key=page_key("elsewhere"))):
+        open_on(others[title], own)
 
 
-def _uploader(label: str, formats: str, name: str, many: bool) -> tuple[Source, ...]:
-    """Streamlit empties an uploader on a change of page, so the files are kept beside it."""
-    widget = _widget_key(name)
-
-    def keep() -> None:
-        files = st.session_state[widget] if many else filter(None, [st.session_state[widget]])
-        _keep(name, tuple(Source(file.name, file.getvalue()) for file in files))
-
-    shown = st.file_uploader(label, accept_multiple_files=many, key=widget, on_change=keep, help=formats)
-    kept: tuple[Source, ...] = st.session_state.get(page_key(name), ())
-    if kept and not shown:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            what = literal(kept[0].name) if len(kept) == 1 else f"{len(kept)} files"
-            st.caption(f"Using {what} ({file_size(sum(source.size for source in kept))})")
-            st.button("Remove", key=page_key(f"{name}_remove"), on_click=_drop, args=(name,), type="tertiary")
-    return kept
+def _files(name: str) -> tuple[Source, ...]:
+    return current_visitor().files.get(page_key(name), ())
 
 
-def _widget_key(name: str) -> str:
-    return page_key(f"{name}_uploader_{st.session_state.get(page_key(f'{name}_drops'), 0)}")
+def _take(name: str, widget: str, many: bool) -> None:
+    given = st.session_state[widget] if many else [st.session_state[widget]]
+    arrived = [file for file in given if hasattr(file, "getvalue")]  # one that was lost on the way has only an id
+    sources = [Source(file.name, file.getvalue()) for file in arrived]
+    for file in arrived:
+        drop_upload(file.file_id)
+    del st.session_state["uploads"]  # a new key is the only way to empty an uploader
+    if len(arrived) < len(list(filter(None, given))):
+        st.session_state[f"{page_key(name)} refusal"] = "The upload was lost with the connection: upload it again."
+    elif not QUEUE.has_room_for(0):
+        st.session_state[f"{page_key(name)} refusal"] = (
+            "The server is full at the moment: upload it again in a few minutes."
+        )
+    elif sources:
+        replaced = {TYPED_NAME, *(source.name for source in sources)}
+        _keep(name, (*(source for source in _files(name) if many and source.name not in replaced), *sources))
 
 
 def _keep(name: str, sources: tuple[Source, ...]) -> None:
-    st.session_state[page_key(name)] = sources
-    if name == "files":
+    current_visitor().files[page_key(name)] = sources
+    if name == MAIN:
+        remember(HAD_FILES, None)
         forget_results()
 
 
-def _drop(name: str) -> None:
-    """A new key is the only way to empty an uploader."""
-    drops = page_key(f"{name}_drops")
-    st.session_state[drops] = st.session_state.get(drops, 0) + 1
-    _keep(name, ())
+def _back_to_sample() -> None:
+    remember("sample", st.session_state[page_key("back")], is_text=True)
+    remove_files()
 
 
 def _keep_typed() -> None:
-    _drop("files")
-    if (text := st.session_state[page_key("typed")]).strip():
-        _keep("files", (Source(TYPED_NAME, text.encode()),))
+    text = st.session_state[page_key("typed")]
+    _keep(MAIN, (Source(TYPED_NAME, text.encode()),) if text.strip() else ())

@@ -22,7 +22,7 @@ def masks_in(folder="out"):
     return np.stack([np.asarray(Image.open(path)) for path in sorted(Path(folder, "masks").iterdir())])
 
 
-def film(name):
+def make_video(name):
     return decoded(Path("out", f"{name}.mp4").read_bytes())
 
 
@@ -33,10 +33,10 @@ def test_the_outputs_show_the_scene(svdlab, width, height, tag):
     outcome = svdlab("background", "clip.mp4", "-o", "out", "--masks", "--json")
     assert (outcome.json["frames"], outcome.json["size"], outcome.err) == (30, [width, height], "")
     assert f_measure(masks_in(), truth) > 0.95
-    assert f_measure(film("mask")[0][..., 0] > 127, truth) > 0.95
+    assert f_measure(make_video("mask")[0][..., 0] > 127, truth) > 0.95
     assert distance(Image.open("out/background.png"), scenery(width, height)) < 3
-    assert distance(film("background")[0], scenery(width, height)) < 4
-    assert distance(film("foreground")[0], frames * truth[..., None]) < 2
+    assert distance(make_video("background")[0], scenery(width, height)) < 4
+    assert distance(make_video("foreground")[0], frames * truth[..., None]) < 2
 
 
 @pytest.mark.parametrize("method", ["textbook", "rpca"])
@@ -51,7 +51,7 @@ def test_a_variable_rate_and_a_time_range_are_kept(svdlab):
     milliseconds = np.cumsum([0] + [20, 90, 40] * 10)[:30].tolist()
     Path("clip.mkv").write_bytes(encoded(FRAMES, "matroska", milliseconds=milliseconds))
     assert svdlab("background", "clip.mkv", "-o", "out", "--masks", "--start", 0.15, "--end", 1.35).code == 0
-    assert np.allclose(film("foreground")[1], np.array(milliseconds[3:27]) / 1000 - 0.15, atol=1e-3)
+    assert np.allclose(make_video("foreground")[1], np.array(milliseconds[3:27]) / 1000 - 0.15, atol=1e-3)
     assert min(Path("out/masks").iterdir()).name == "000003.png"
     assert f_measure(masks_in(), TRUTH[3:27]) > 0.95
 

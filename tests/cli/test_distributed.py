@@ -37,7 +37,7 @@ def test_pca_in_parts_equals_pca_in_memory(svdlab, scale):
     assert_same(in_parts.json, svdlab("pca", "whole.parquet", scale, "-o", "scores.parquet", "--json").json)
     assert "5 of 2,400" in in_parts.err
     found, expected = pd.read_parquet("scores").reset_index(drop=True), pd.read_parquet("scores.parquet")
-    pd.testing.assert_frame_equal(found.astype({"site": "str"}), expected, atol=1e-7)
+    pd.testing.assert_frame_equal(found.astype({"site": "str"}), expected.astype({"site": "str"}), atol=1e-7)
 
 
 @pytest.mark.parametrize(

@@ -59,7 +59,7 @@ def test_exports_keep_the_names_and_the_order_of_the_rows(svdlab):
         ("a,b\n1,2\n3,4x\n5,7\n2,2\n8,1\n", [], "4x"),
         ("a,b\n1,2\n3,5\n", ["--columns", "a,z"], "“z”"),
         ("a,b\n1.5,2\n1.5,2\n", [], "varies"),
-        ("a,b\n1,\n2,\n,3\n,4\n", [], "gaps"),
+        ("a,b\n1,\n2,\n,3\n,4\n", [], "missing values"),
         ("a,b\n1e200,2\n3,5\n", [], "rescale"),
     ],
 )

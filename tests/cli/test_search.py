@@ -90,7 +90,7 @@ def test_refusals(svdlab):
     assert svdlab("search", "index", "stop.txt", "-o", "i.npz").refused("no words")
     assert svdlab("search", "index", "negative.csv", "-o", "i.npz").refused("negative")
     assert svdlab("search", "index", "a", "-o", "i.npz", "--language", "klingon").refused("no stemmer")
-    assert svdlab("search", "query", "stop.txt", "tide").refused("cannot be read")
+    assert svdlab("search", "query", "stop.txt", "tide").refused("not a saved search index")
     assert not Path("i.npz").exists()
 
 

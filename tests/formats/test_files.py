@@ -41,7 +41,7 @@ def opened(content):
     ],
 )
 def test_text_in_the_usual_encodings(text, encoding):
-    assert read_text(Source("t", text.encode(encoding)))[0] == text
+    assert read_text(Source("t", text.encode(encoding))) == text
 
 
 def test_folders_and_zips_come_in_natural_order_without_litter(tmp_path):

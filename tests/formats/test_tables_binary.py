@@ -12,9 +12,9 @@ from scipy import sparse
 
 from svdlab.core.arrays import dense
 from svdlab.errors import InputError, LimitError
-from svdlab.formats.limits import APP_LIMITS
 from svdlab.formats.source import Source
 from svdlab.formats.tables import TableOptions, read_table, sheet_names, write_csv, write_table
+from svdlab.ui.budget import APP_LIMITS
 
 VALUES = np.array([[1.5, 0], [0, -2], [3, 4]])
 FRAME = pd.DataFrame(VALUES, ["x", "y", "z"], ["长度", "b"])
@@ -69,7 +69,7 @@ def test_every_format_gives_the_same_matrix(name):
 
 @pytest.mark.parametrize("name", ["a.xlsx", "a.parquet", "a.npy", "a.npz", "v73.mat", "sparse.mtx"])
 def test_a_cut_file_is_refused(name):
-    with pytest.raises(InputError, match="damaged"):
+    with pytest.raises(InputError, match="cut short"):
         read_table(Source(name, saved(WRITERS[name]).read()[:-12]))
 
 

@@ -129,10 +129,17 @@ def test_options_settle_what_is_ambiguous():
 
 @pytest.mark.parametrize(
     ("name", "encoding"),
-    [("Größe", "cp1252"), ("Größe", "utf-8"), ("长度", "gbk"), ("长度", "utf-16"), ("é", "utf-16-le")],
+    [("Größe", "cp1252"), ("Größe", "utf-8"), ("患者的体重和长度", "gbk"), ("长度", "utf-16")],
 )
 def test_one_word_among_many_digits_shows_the_encoding(name, encoding):
     assert read((f"{name};a\n" + "0,125;-1,5\n" * 40).encode(encoding)).numeric_columns == [name, "a"]
+
+
+def test_utf16_without_a_byte_order_mark_needs_its_name():
+    source = Source("t.csv", "é,a\n1,2\n3,5".encode("utf-16-le"))
+    with pytest.raises(InputError, match="name its encoding"):
+        read_table(source)
+    assert read_table(source, TableOptions(encoding="utf-16-le")).numeric_columns == ["é", "a"]
 
 
 def test_gaps_are_nan_among_numbers_and_words_among_text():

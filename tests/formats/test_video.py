@@ -159,5 +159,5 @@ def test_limits(kind, limits):
 
 def test_a_vast_declared_size_is_refused():
     gif = picture(FRAMES[0], "GIF", save_all=True, append_images=[Image.fromarray(frame) for frame in FRAMES[1:4]])
-    with pytest.raises(InputError, match="past the limit"):
+    with pytest.raises(InputError, match="far more than"):
         opened(gif[:6] + struct.pack("<HH", 15_000, 15_000) + gif[10:], "vast.gif")

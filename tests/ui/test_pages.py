@@ -32,7 +32,7 @@ def test_a_page_opens(page):
 def repeated(svdlab):
     """Run a page's command and its Python on the sample's file. Return its text, the JSON, and Python's names."""
 
-    def repeat(page, sample, **settings):
+    def repeat(page, sample, /, **settings):
         app, names = opened(page, **settings), {}
         Path(sample.file_name).write_bytes(sample.source.read())
         commands, python = (block.value for block in app.code)
@@ -90,7 +90,7 @@ def test_matrix(repeated):
 
 @pytest.mark.parametrize("method", ["latent", "svd-space"])
 def test_recommender(repeated, method):
-    shown, _, names = repeated("recommender", ratings.RATINGS[0], method=method, n=4)
+    shown, _, names = repeated("recommender", ratings.FILMS, sample=ratings.FILMS.title, method=method, n=4)
     items = list(pd.read_csv("list.csv")["item"])
     assert items == list(names["result"]["item"]) == sorted(items, key=lambda item: shown.index(f"<td>{item}</td>"))
 

@@ -6,10 +6,11 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
+from svdlab.formats.limits import MB
 from svdlab.formats.source import Source
 from svdlab.ui import runner
+from svdlab.ui.budget import JobQueue, Turn
 from svdlab.ui.cache import CacheKey, ResultCache
-from svdlab.ui.job_queue import JobQueue
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,30 +18,39 @@ class ExportSummary:
     content: object
 
 
-def test_jobs_run_one_at_a_time_in_order_of_arrival():
-    line, order, threads = JobQueue(), [], []
+def test_large_jobs_run_together_as_far_as_memory_holds_them_and_then_in_order():
+    queue, order, threads = JobQueue(1000 * MB, lambda: 100 * MB, lambda: False), [], []
 
-    def job(name, in_line):
-        with line.turn(lambda ahead: in_line.set()):
-            order.append(name)
+    def job(name, is_waiting):
+        queue.reserve(turn := Turn(), 800 * MB, lambda ahead: is_waiting.set())
+        order.append(name)
+        queue.release(turn)
 
-    with line.turn(pytest.fail):
-        for name in "abc":
-            threads.append(threading.Thread(target=job, args=(name, in_line := threading.Event())))
-            threads[-1].start()
-            in_line.wait()
-        assert order == []
+    for turn in (running := [Turn(), Turn()]):
+        queue.reserve(turn, 400 * MB, pytest.fail)
+    for name in "abc":
+        threads.append(threading.Thread(target=job, args=(name, is_waiting := threading.Event())))
+        threads[-1].start()
+        is_waiting.wait()
+    queue.reserve(Turn(), 1 * MB, pytest.fail)  # a small job waits for nobody
+    assert order == []
+    for turn in running:
+        queue.release(turn)
     for thread in threads:
         thread.join()
     assert order == ["a", "b", "c"]
 
 
-def test_giving_up_frees_the_place():
-    line = JobQueue()
-    with line.turn(pytest.fail), pytest.raises(ZeroDivisionError), line.turn(lambda ahead: ahead / 0):
-        pytest.fail("two at once")
-    with line.turn(pytest.fail):
-        pass
+def test_giving_up_frees_the_place_and_room_is_made_for_a_job_that_is_alone():
+    held = [300 * MB] * 3
+    queue = JobQueue(1000 * MB, lambda: sum(held), lambda: bool(held and held.pop()))
+    queue.reserve(first := Turn(), 600 * MB, lambda ahead: None)
+    assert held == [300 * MB]
+    with pytest.raises(ZeroDivisionError):
+        queue.reserve(second := Turn(), 600 * MB, lambda ahead: ahead / 0)
+    for turn in first, second:
+        queue.release(turn)
+    queue.reserve(Turn(), 600 * MB, pytest.fail)
 
 
 @pytest.mark.parametrize(
@@ -61,12 +71,16 @@ def test_past_the_budget_the_oldest_results_of_others_go(content):
     assert not cache.get(second)
 
 
-def test_a_page_keeps_its_latest_results_even_past_the_budget():
+def test_a_page_keeps_the_results_that_it_shows_even_past_the_budget():
     cache = ResultCache(1)
-    keys = [CacheKey("v", "pca", job, setting) for job, setting in [("read", 0), ("fit", 1), ("fit", 2)]]
-    for key in keys:
+    read, old, new = (CacheKey("v", "pca", job, setting) for job, setting in [("read", 0), ("fit", 1), ("fit", 2)])
+    cache.start_run("v")
+    for key in read, old:
         cache.put(key, np.zeros(10))
-    assert [bool(cache.get(key)) for key in keys] == [True, False, True]
+    cache.start_run("v")
+    cache.get(read)
+    cache.put(new, np.zeros(10))
+    assert [bool(cache.get(key)) for key in (read, old, new)] == [True, False, True]
 
 
 def test_only_samples_and_their_results_are_shared(monkeypatch):

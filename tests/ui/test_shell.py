@@ -8,7 +8,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from svdlab.errors import LimitError
-from svdlab.formats.limits import APP_LIMITS, Limits
+from svdlab.formats.limits import FULL_MEMORY, Limits, app_limits
 from svdlab.jobs import matrix
 
 ROOT = Path(__file__).parents[2]
@@ -37,11 +37,12 @@ def test_a_refusal_names_the_command_that_can_do_the_job(monkeypatch):
 
 @pytest.mark.parametrize("limit", fields(Limits), ids=lambda limit: limit.name)
 def test_each_limit_is_in_the_docs_and_holds_to_the_unit(limit):
-    allowed, variable = getattr(APP_LIMITS, limit.name), f"SVDLAB_MAX_{limit.name.upper()}"
+    limits = app_limits(FULL_MEMORY)
+    allowed, variable = getattr(limits, limit.name), f"SVDLAB_MAX_{limit.name.upper()}"
     assert f"| `{variable}` | {allowed:,} | {limit.default:,} |" in (ROOT / "docs/limits.md").read_text()
-    APP_LIMITS.check(limit.name, allowed, "x")
+    limits.check(limit.name, allowed, "x")
     with pytest.raises(LimitError, match=variable):
-        APP_LIMITS.check(limit.name, allowed + 1, "x")
+        limits.check(limit.name, allowed + 1, "x")
 
 
 def printed(code, **environment):
@@ -50,14 +51,28 @@ def printed(code, **environment):
 
 
 def test_the_environment_sets_a_limit_for_the_app_and_the_commands():
-    code = "from svdlab.formats.limits import *; print(APP_LIMITS.pixels, COMMAND_LIMITS.pixels)"
+    code = "from svdlab.formats.limits import *; print(app_limits(FULL_MEMORY).pixels, COMMAND_LIMITS.pixels)"
     assert printed(code, SVDLAB_MAX_PIXELS="3e8") == "300000000 300000000"
 
 
-def test_blas_keeps_to_the_quota_whenever_it_is_loaded():
-    """joblib reads this variable where it also reads a container's quota."""
+def test_a_containers_quotas_hold_for_the_workers_for_blas_and_for_the_limits(tmp_path):
+    (tmp_path / "cpu.max").write_text("100000 100000")
+    (tmp_path / "memory.max").write_text("690000000")
     code = (
-        "import numpy, threadpoolctl, svdlab.host; svdlab.host.configure_process(); import scipy.linalg;"
-        "print({pool['num_threads'] for pool in threadpoolctl.threadpool_info()})"
+        f"import pathlib, numpy, threadpoolctl, svdlab.host as host; host.CGROUP = pathlib.Path({str(tmp_path)!r});"
+        "host.configure_process(); import scipy.linalg, svdlab.core.parallel as parallel, svdlab.ui.budget as budget;"
+        "print({pool['num_threads'] for pool in threadpoolctl.threadpool_info()}, parallel.WORKERS,"
+        "budget.APP_LIMITS.pixels // 10**6)"
     )
-    assert printed(code, LOKY_MAX_CPU_COUNT="1") == "{1}"
+    assert printed(code) == "{1} 1 7"
+
+
+def test_blas_gets_its_threads_back_after_steps_that_overlap():
+    code = """if True:
+        import numpy, threadpoolctl
+        from svdlab.ui.runner import _active
+        with _active(), _active():
+            threadpoolctl.threadpool_limits(1, "blas")
+        print({pool["num_threads"] for pool in threadpoolctl.threadpool_info()})
+    """
+    assert printed(code, OMP_NUM_THREADS="2") == "{2}"

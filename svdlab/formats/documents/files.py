@@ -2,8 +2,13 @@
 
 import re
 import threading
+import zipfile
+from collections.abc import Iterator
 from contextlib import closing
 from typing import Any
+from xml.etree import ElementTree
+
+import webencodings
 
 from svdlab.core.writing_systems import UNSPACED
 from svdlab.errors import InputError
@@ -15,13 +20,6 @@ from svdlab.progress import Progress
 
 _PDFIUM = threading.Lock()  # PDFium is not thread-safe, even across documents
 _OLD_OR_LOCKED_OFFICE = b"\xd0\xcf\x11\xe0"
-_AS_BROWSERS_READ = {
-    **dict.fromkeys(("gb2312", "gbk"), "gb18030"),
-    **dict.fromkeys(("iso-8859-1", "latin1", "us-ascii"), "cp1252"),
-    "shift_jis": "cp932",
-    "euc-kr": "cp949",
-    "big5": "big5hkscs",
-}
 _BLOCKS = (
     "address,article,aside,blockquote,br,button,caption,dd,div,dt,figcaption,footer,h1,h2,h3,h4,h5,h6,header,hr,"
     "label,li,main,nav,option,p,pre,section,summary,td,th,title"
@@ -29,8 +27,12 @@ _BLOCKS = (
 _HYPHENATED = re.compile(
     r"\b([^\W\d_]+)(?:[\x02\ufffe\u00ad]\n?|[-\u2010]\n)([^\W\d_]+)"
 )  # PDFium's marks, and print's
-_LINK_ADDRESS = re.compile(r'\]\([^()\s]*(?: "[^"\n]*")?\)')
 _WRAPPED = re.compile(f"(?<=[{UNSPACED}])\n(?=[{UNSPACED}])")
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]{2,}")
+_EMBEDDED_FILE = re.compile(r"data:[\w/+.-]+;base64,[\w+/=]+")
+# In a DOCX: what is deleted or moved away, and the copies of text boxes that are kept for older programs.
+_UNSEEN = {"del", "moveFrom", "Fallback", "pPr", "rt"}
+_BREAKS = {"tab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-", "p": "\n", "oMath": " "}
 
 
 def file_text(source: Source, encoding: str | None, limits: Limits, progress: Progress) -> str:
@@ -46,17 +48,25 @@ def file_text(source: Source, encoding: str | None, limits: Limits, progress: Pr
     if start.startswith(b"PK\x03\x04") or source.suffix == ".zip":
         raise InputError(f"{source.name} is no document that svdlab reads: unpack it, or save it as DOCX or PDF.")
     if source.suffix in (".html", ".htm", ".xhtml"):
-        return _html(read_text(source, encoding or _declared_encoding(source, start))[0])
-    text = read_text(source, encoding)[0]
-    return _LINK_ADDRESS.sub("]", text) if source.suffix in (".md", ".markdown") else text
+        return _html(read_text(source, encoding or _declared_encoding(source, start)))
+    text = read_text(source, encoding)
+    if "\0" in text[:10_000]:
+        raise InputError(f"{source.name} is not a text file that svdlab reads: save it as text in UTF-8, or as PDF.")
+    return _markdown(text) if source.suffix in (".md", ".markdown") else text
+
+
+def _markdown(text: str) -> str:
+    from markdown_it import MarkdownIt
+
+    return _html(MarkdownIt().enable(["table", "strikethrough"]).render(_EMBEDDED_FILE.sub("data", text)))
 
 
 def _declared_encoding(source: Source, start: bytes) -> str | None:
     """A page's charset tag. Editors leave the old tag when they save as Unicode, and then it is not believed."""
     if not (tag := re.search(rb"<meta[^>]+charset\s*=\s*[\"']?(?!utf)([\w-]+)", start, re.IGNORECASE)):
         return None
-    label, data = tag[1].decode().lower(), source.read()
-    return "utf-8" if data.decode(errors="ignore").encode() == data else _AS_BROWSERS_READ.get(label, label)
+    declared, data = webencodings.lookup(tag[1].decode()), source.read()
+    return "utf-8" if data.decode(errors="ignore").encode() == data else declared and declared.codec_info.name
 
 
 def _html(markup: str) -> str:
@@ -71,23 +81,31 @@ def _html(markup: str) -> str:
 
 
 def _docx(source: Source, limits: Limits) -> str:
-    from docx2python import docx2python
-
-    with source.parsing("a Word document"), source.open() as opened:
+    """Read the body, the notes, the headers and the footers."""
+    with source.parsing("a Word document", "zip"), source.open() as file, zipfile.ZipFile(file) as archive:
         check_zip(source, limits)
-        file: Any = opened
-        with docx2python(file, duplicate_merged_cells=False) as document:
-            text = document.text
-    # docx2python writes links as HTML, and pictures and footnotes' places as ----name----.
-    return re.sub(
-        r'<a href="[^"]*">|</a>|----(?:Image alt text---->|\S+?----)|^(?:foot|end)note\d+\)', "", text, flags=re.M
-    )
+        kinds = "document", "footnotes", "endnotes", "header", "footer"
+        parts = [name for kind in kinds for name in archive.namelist() if re.fullmatch(rf"word/{kind}\d*\.xml", name)]
+        if not parts:
+            raise source.not_a("a Word document")
+        text = "".join(piece for name in parts for piece in _words_of(ElementTree.fromstring(archive.read(name))))
+    return re.sub(r"\n\s*\n", "\n", text).strip()
+
+
+def _words_of(element: ElementTree.Element) -> Iterator[str]:
+    if (tag := element.tag.rpartition("}")[2]) in _UNSEEN:
+        return
+    yield (element.text or "") if tag == "t" else _BREAKS.get(tag, "")
+    for child in element:
+        yield from _words_of(child)
+    if len(element):
+        yield _BREAKS.get(tag, "")
 
 
 def _pdf(source: Source, limits: Limits, progress: Progress) -> str:
     import pypdfium2 as pdfium
 
-    with source.parsing("a PDF"), _PDFIUM:
+    with source.parsing("a PDF", "document"), _PDFIUM:
         try:
             document = pdfium.PdfDocument(source.content)
         except pdfium.PdfiumError as error:
@@ -99,13 +117,26 @@ def _pdf(source: Source, limits: Limits, progress: Progress) -> str:
     try:
         for number in range(count):
             progress(number, count)
-            with source.parsing("a PDF"), _PDFIUM, closing(document[number]) as page:
-                pages.append(page.get_textpage().get_text_range())
+            with source.parsing("a PDF", "document"), _PDFIUM, closing(document[number]) as page:
+                pages.append(_in_reading_order(page.get_textpage()))
             limits.check("text_bytes", length := length + len(pages[-1]), source.name)
     finally:
         with _PDFIUM:
             document.close()
     return _unwrapped("\n".join(pages).replace("\r\n", "\n"))
+
+
+def _in_reading_order(page: Any) -> str:
+    """Return a page's text. PDFium gives some Arabic and Hebrew words from left to right, so those are turned round."""
+    from pypdfium2.raw import FPDFText_GetCharIndexFromTextIndex
+
+    def left_edge(position: int) -> float:
+        return float(page.get_charbox(max(FPDFText_GetCharIndexFromTextIndex(page, position), 0))[0])
+
+    def turned(word: re.Match[str]) -> str:
+        return word[0][::-1] if left_edge(word.start()) < left_edge(word.end() - 1) else word[0]
+
+    return _RIGHT_TO_LEFT.sub(turned, page.get_text_range())
 
 
 def _unwrapped(text: str) -> str:

@@ -82,8 +82,8 @@ def _read(file: Source, reading: DocumentOptions, limits: Limits, progress: Prog
         return Records([file.name], [""])
     file.check(limits)
     if file.suffix in records.JSON_SUFFIXES:
-        return records.json_records(file, reading.columns, reading.table.encoding)
+        return records.json_records(file, reading.columns, reading.table.encoding, limits)
     if file.suffix in records.TABLE_SUFFIXES:
         return records.table_records(file, reading.columns, reading.table, limits)
     text = file_text(file, reading.table.encoding, limits, progress)
-    return records.line_records(text) if reading.lines else Records([file.name], [text])
+    return records.line_records(text, reading.columns.of_queries) if reading.lines else Records([file.name], [text])

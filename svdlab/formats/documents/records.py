@@ -23,6 +23,7 @@ TITLE_NAMES = ("title", "subject", "headline", "标题")
 TEXT_NAMES = ("text", "abstract", "body", "content", "contents", "query", "正文", "内容", "摘要")
 MORE_NAMES = ("question", "description", "summary", "passage", "answer", "keywords", "tags", "关键词")
 QUERY_NAMES = ("query", "question")
+_LEADING_ID = re.compile(r"\s*(?:([^\s]+)\t|([A-Za-z_-]*\d+)[:.]?\s)\s*(.+)")
 
 
 @dataclass(frozen=True)
@@ -43,15 +44,20 @@ class Records:
     notes: tuple[str, ...] = ()
 
 
-def line_records(text: str) -> Records:
+def line_records(text: str, may_have_ids: bool = False) -> Records:
+    """Take each line for a text. Where ids may be given, every line starts with one, before a tab, colon or space."""
     lines = [line for line in re.split(r"[\r\n]+", text) if line.strip()]
+    starts = [_LEADING_ID.fullmatch(line) for line in lines] if may_have_ids else []
+    found = [(start[1] or start[2], start[3]) for start in starts if start]
+    if len(found) == len(lines) == len(dict(found)) > 0 and (len(lines) > 1 or "\t" in text):
+        return Records([name for name, _ in found], [line for _, line in found])
     return Records([""] * len(lines), lines)
 
 
-def json_records(source: Source, columns: TextColumns, encoding: str | None) -> Records:
+def json_records(source: Source, columns: TextColumns, encoding: str | None, limits: Limits) -> Records:
     """An object on each line, or one list of objects, which may stand within an object."""
     text, decoder = (
-        read_text(source, encoding)[0],
+        read_text(source, encoding),
         json.JSONDecoder(parse_int=_Number, parse_float=_Number, strict=False),
     )
     rows: list[Any] = []
@@ -63,6 +69,7 @@ def json_records(source: Source, columns: TextColumns, encoding: str | None) -> 
             line = text.count("\n", 0, at) + 1
             raise InputError(f"In {source.name}, the JSON from line {line} on is not valid: mend it.") from error
         rows += value if isinstance(value, list) else [value]
+        limits.check("documents", len(rows), f"{source.name}, as far as it was read,")
         at = _after_space(text, at)
     del text
     rows = [row if isinstance(row, dict) else {"text": row} for row in _unwrapped(rows)]
@@ -78,7 +85,10 @@ def table_records(source: Source, columns: TextColumns, options: "TableOptions",
     if options.header is None and not (columns.id or columns.text) and has_text_for_header(table):
         found = table_records(source, columns, replace(options, header=False), limits)
         return replace(found, notes=("The first row is a sentence, so it is a text and no header.", *found.notes))
-    cells = {name: column.astype("str").fillna("").tolist() for name, column in table.frame.items()}
+    limits.check("documents", table.shape[0], source.name)
+    frame = table.frame.drop(columns=[name for name, role in options.roles if role == "left-out"], errors="ignore")
+    cells = {name: column.astype("str").fillna("").tolist() for name, column in frame.items()}
+    columns = replace(columns, id=columns.id or next((name for name, role in options.roles if role == "name"), None))
     names = [str(name) for name in cells]
     worded = [name for name in names if any(map(str.isalpha, "".join(cells[name][:1000])))]
     may_be_id = not _called(names, ID_NAMES) and not _called(names[:1], TITLE_NAMES + TEXT_NAMES)
@@ -115,11 +125,17 @@ def _after_space(text: str, at: int) -> int:
 
 
 def _unwrapped(rows: list[Any]) -> list[Any]:
-    """The list in {"count": 2, "data": [{…}, {…}]}, as web services give it."""
+    """Find the documents within one object: the list in {"data": [{…}, {…}]}, or the texts in {id: text}."""
     if len(rows) != 1 or not isinstance(rows[0], dict) or _called(rows[0], TEXT_NAMES):
         return rows
     lists = [value for value in rows[0].values() if isinstance(value, list) and value and isinstance(value[0], dict)]
-    return lists[0] if len(lists) == 1 else rows
+    if len(lists) == 1:
+        return lists[0]
+    values = list(rows[0].values())
+    is_one_document = _called(rows[0], (*ID_NAMES, *TITLE_NAMES, *MORE_NAMES)) or len(values) < 2
+    if is_one_document or not all(type(value) is type(values[0]) and type(value) in (str, dict) for value in values):
+        return rows
+    return [{**(text if isinstance(text, dict) else {"text": text}), "_id": name} for name, text in rows[0].items()]
 
 
 def _as_text(value: object) -> str:

@@ -8,7 +8,7 @@ from svdlab.errors import InputError
 from svdlab.formats.documents.records import text_table
 from svdlab.formats.limits import Limits
 from svdlab.formats.source import Source
-from svdlab.formats.tables.options import TableOptions
+from svdlab.formats.tables.options import SPACES, TableOptions
 
 # Each query's documents and their grades, under their `trec_id`.
 Judgements = dict[str, dict[str, int]]
@@ -26,7 +26,9 @@ def run_lines(query: str, hits: Iterable[tuple[str, float]], tag: str) -> str:
 
 def read_judgements(source: Source, limits: Limits) -> Judgements:
     """TREC's query, 0, document and grade; BEIR's query, document and grade; or pairs that are all relevant."""
-    table = text_table(source, TableOptions(header=False), limits)
+    # trec_eval parts fields at any white space, and some published files mix tabs and spaces.
+    is_trec = re.match(rb"\s*\S+[ \t]+(0|Q0|[\d.]+)[ \t]+\S+[ \t]+-?\d+\s*?(\n|$)", source.start())
+    table = text_table(source, TableOptions(header=False, separator=SPACES if is_trec else None), limits)
     rows = table.frame.astype("str").fillna("").to_numpy().tolist()
     if not 2 <= table.shape[1] <= 4:
         raise InputError(f"{source.name} has {table.shape[1]} columns: give a query, a document and a grade a row.")

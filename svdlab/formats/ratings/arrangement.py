@@ -68,6 +68,7 @@ def detect_columns(table: Table, overrides: RatingColumns = DETECTED) -> tuple[R
         return RatingColumns("grid", meaning=overrides.meaning or "ratings"), ()
     names = table.frame.columns.tolist()
     named = roles_by_name(names) if table.how.header else {}
+    named |= {role: name for name, role in table.options.roles if role == "time"}
     chosen_roles = _chosen_roles(table, overrides)
     layout, doubt = overrides.layout or _plain_layout(table, named, chosen_roles), ""
     if not layout:
@@ -106,11 +107,13 @@ def _chosen_roles(table: Table, overrides: RatingColumns) -> dict[str, str | Non
 def _plain_layout(table: Table, named: dict[str, str], chosen_roles: dict[str, str | None]) -> RatingsLayout | None:
     if chosen_roles.get("item") or chosen_roles.get("rating"):
         return "list"
-    if table.how.row_names or table.shape[1] > WIDEST_LIST:
+    if table.how.row_names:
         return "grid"
     # “Film” may head a grid's first column, and “Book” any other.
     if {"user", "item"} <= named.keys() and (table.shape[1] <= 4 or _repeats(table, [named["user"]])):
         return "list"
+    if table.shape[1] > WIDEST_LIST:
+        return "grid"
     return "list" if "rating" in named or {"item", "count"} <= named.keys() else None
 
 
@@ -119,7 +122,7 @@ def _looks_like_list(table: Table) -> bool:
     if width < 2:
         raise InputError(f"{table.name} has one column, and ratings need a user and an item: check the separator.")
     first, second, *rest = columns = [cells.numeric_sample(table, name) for name in names]
-    if second is None:
+    if second is None or cells.are_codes_in(table, names[1]):
         is_one_row_each = not _repeats(table, names[:1]) and not _repeats(table, names[1:2])
         return not (is_one_row_each and sum(column is not None for column in rest) > 2)
     if not _are_ids(second):

@@ -8,8 +8,7 @@ import pandas as pd
 from svdlab.core.arrays import Array
 from svdlab.errors import InputError
 from svdlab.formats.tables import Table
-from svdlab.formats.tables.columns import as_text
-from svdlab.formats.tables.numbers import is_missing, is_number, read_number
+from svdlab.formats.tables.numbers import as_text, is_missing, is_number, read_number
 from svdlab.wording import quoted
 
 SAMPLED_ROWS = 2000
@@ -20,9 +19,28 @@ def ids(table: Table, column: str) -> tuple[Array, "pd.Index[str]"]:
     """Each row's code, −1 for an empty cell, and the ids that the codes stand for."""
     cells = table.frame[column]
     if isinstance(cells.dtype, pd.CategoricalDtype):
-        return cells.cat.codes.to_numpy(), cells.cat.categories
-    codes, distinct = pd.factorize(cells)
-    return codes, pd.Index([as_text(cell) for cell in distinct.tolist()], dtype="str")
+        codes, written = cells.cat.codes.to_numpy(), cells.cat.categories
+    else:
+        codes, distinct = pd.factorize(cells)
+        written = pd.Index([as_text(cell) for cell in distinct.tolist()], dtype="str")
+    if (plain := plain_ids(written)) is written:
+        return codes, written
+    merged, names = pd.factorize(plain)
+    return np.append(merged, -1)[codes], names
+
+
+def plain_ids(written: "pd.Index[str]") -> "pd.Index[str]":
+    """Give each id one spelling: one Unicode form, plain single spaces, and 12000 for 12000.0."""
+    if not written.str.contains(r"[^ -~]|  |^\d+\.0$").any():
+        return written
+    spaced = written.str.normalize("NFC").str.replace("[\\s\u00a0\u2009\u202f\u3000]+", " ", regex=True).str.strip()
+    return spaced.str.replace(r"^(\d+)\.0$", r"\1", regex=True)
+
+
+def are_codes_in(table: Table, column: str) -> bool:
+    """Tell whether a column holds codes that only look like numbers, as ISBNs do."""
+    cells = table.frame[column][:SAMPLED_ROWS]
+    return cells.dtype.kind not in "iuf" and bool(cells.astype("str").str.fullmatch(r"0\d{3,}X?|\d{9}X").any())
 
 
 def numbers(table: Table, column: str) -> Array:

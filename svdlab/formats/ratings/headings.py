@@ -6,58 +6,66 @@ from dataclasses import dataclass
 
 from svdlab.formats.tables.table import unnamed
 
-# A wider table is a grid, in which a film may well be called “Song”.
+# A wider table is a list only if its headings name both users and items, since a film may well be called “Song”.
 WIDEST_LIST = 60
+MOST_COLUMNS = 500
 
 _USER = "user|customer|cust|client|member|reviewer|rater|visitor|person|buyer|shopper|reader|listener|viewer|player"
 _USER += "|student|respondent|diner|account|profile|session"
+_USER += "|kunden?|nutzer|benutzer|utilisateur|cliente|usuario|utente|klant|household"
 _ITEM = "item|movie|film|product|prod|book|song|track|artist|album|game|anime|article|business|restaurant|place|hotel"
 _ITEM += "|video|show|course|recipe|dish|joke|beer|wine|app|content|page"
-_KEY = "(id|idx|index|key|no|nr|num|number|code)"
-_COUNT = "count|quantity|qty|play|playcount|listen|click|view|purchase|order|visit|unit|time|hour|minute|weight"
+_ITEM += "|artikel|produkt|produit|producto|produto|prodotto|artículo|articolo"
+_KEY = "(id|idx|index|key|no|nr|num|number|nummer|code)"
+_COUNT = "count|quantity|qty|play|playcount|listen|click|view|purchase|visit|unit|time|hour|minute|weight"
 
 # Each role's headings, the likeliest first. They are matched in lower case, with letters and digits alone.
 PATTERNS = {
     "user": [
         *(f"{word}{_KEY}" for word in _USER.split("|")),
-        f"({_USER})s?|uid|id({_USER})|用户(id)?",
+        f"({_USER})s?|uid|id({_USER})|(用户|客户|顾客|会员|买家|顧客|ユーザー|고객)(id|编号|名称?)?|клиент|покупатель",
         f"({_USER})name",
         f"({_USER})?email(address)?",
     ],
     "item": [
         *(f"{word}{_KEY}" for word in _ITEM.split("|")),
-        r"(parent)?asin|isbn\d*|sku|stockcode|iid|(物品|商品|电影)(id)?",
+        r"(parent)?asin|isbn\d*|sku|stockcode|iid|(物品|商品|产品|电影|상품)(id|编号|编码|コード)?|артикул",
         *(f"(id)?{word}s?" for word in _ITEM.split("|")),
-        f"(line)?({_ITEM})(name|title)|title",
+        f"(line)?({_ITEM})(name|title)|title|(商品|产品)名称?|товар",
     ],
     "rating": [
-        "ratings?|评分",
+        "ratings?|评分|評価|bewertung|valoración|оценка",
         f"({_USER}|{_ITEM}|review|star|overall|my|your)?(rating|score|stars|overall|rate|grade|vote|liked?)(value)?",
         r"(rating|score|stars)(outof)?\d+(to\d+)?",
     ],
     "count": [
+        ".*(quantity|qty).*|menge|anzahl|quantité|cantidad|quantità|quantidade|aantal|количество|(购买)?数量|수량",
         f"(n|num|total|numberof)?({_COUNT})s?(counts?|played|ordered|sold)?(?<!^time)|playtime|freq(uency)?",
-        ".*(quantity|qty).*|menge|anzahl|quantité|cantidad|(购买)?数量",
+        "(n|num|total|numberof)?orders|ordercount",
     ],
-    "time": [r".*timestamp.*|ts|时间", r"(unix.*|review|rating|event|date)?time|.*date.*|.*(ed|ing)(at|on)|when"],
-    "title": [f"({_ITEM})?title", f"({_ITEM})?name", "description"],
+    "time": [
+        r".*timestamp.*|ts|.*(时间|日期|日時)|.*datum|fecha|дата",
+        r"(unix.*|review|rating|event|date)?time|.*date.*|.*(ed|ing)(at|on)|when",
+    ],
+    "title": [f"({_ITEM})?title", f"({_ITEM})?name", "description|bezeichnung|(商品|产品)名称?"],
 }
 
 # Numbers that often stand beside purchases and clicks, and rate nothing.
 _OTHER = re.compile(
-    f".*({_KEY}|price|cost|amount|total|revenue|age|year|month|day|week|zip|gender|sex|type|category|rank|position)"
+    f".*({_KEY}|price|cost|amount|total|revenue|age|year|month|day|week|zip|gender|sex|type|category|rank|position"
+    "|order|invoice|basket|receipt|transaction|discount|disc|tax|sales|value|preis|betrag|rabatt|bestellung|prix|precio|号|价格?|金额)"
 )
 
 
 def roles_by_name(names: Sequence[str]) -> dict[str, str]:
     """The column of each role that a heading shows. No column has two roles."""
-    free, roles = {name: _plain(name) for name in names if len(names) <= WIDEST_LIST}, {}
+    free, roles = {name: _plain(name) for name in names[:MOST_COLUMNS]}, {}
     for role, patterns in PATTERNS.items():
         matches = (name for pattern in patterns for name, plain in free.items() if re.fullmatch(pattern, plain))
         if found := next(matches, None):
             roles[role] = found
             del free[found]
-    return roles
+    return roles if len(names) <= WIDEST_LIST or {"user", "item"} <= roles.keys() else {}
 
 
 def may_rate(name: str) -> bool:

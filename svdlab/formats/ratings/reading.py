@@ -9,7 +9,7 @@ import pandas as pd
 
 from svdlab.core.arrays import Array
 from svdlab.core.recommender.ratings import Ratings
-from svdlab.errors import InputError
+from svdlab.errors import AmbiguousInput, InputError
 from svdlab.formats.bundles import unzipped
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.ratings import cells
@@ -17,6 +17,7 @@ from svdlab.formats.ratings.arrangement import DETECTED, RatingColumns, detect_c
 from svdlab.formats.ratings.headings import roles_by_name
 from svdlab.formats.source import Source
 from svdlab.formats.tables import Table
+from svdlab.formats.tables.roles import notes_on
 from svdlab.wording import counted, left_out, listed, quoted
 
 # The ratings and the item names in the zips of MovieLens.
@@ -24,6 +25,9 @@ MOVIELENS = {"ratings.csv": "movies.csv", "ratings.dat": "movies.dat", "u.data":
 
 # Their squares must fit in single precision.
 LARGEST_VALUE = 1e15
+UNRATED_CODES = (-9999, -999, -99, -9, -1, 99, 999, 9999)
+# A code can be told from a scale only if that shows a few levels. Zeros are suspect if they far outnumber low ratings.
+FEWEST_LEVELS, FEWEST_ZEROS, ZEROS_IN_A_PILE = 4, 10, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,12 +67,23 @@ def read_ratings(table: Table, overrides: RatingColumns = DETECTED, *, limits: L
 
     `table` must have been read with `keep_text=wishes.id_columns`, or 007 and 7 are one id.
     """
+    unwanted = [name for name, role in table.options.roles if role == "left-out"]
+    table = replace(table, cells=table.frame.drop(columns=unwanted, errors="ignore")) if unwanted else table
     found, doubts = detect_columns(table, overrides)
     entries = _from_grid(table, found) if found.layout == "grid" else _from_list(table, found)
     notes, values = [*table.notes, *doubts, *entries.notes], entries.values
-    gaps = {"no user": entries.users < 0, "no item": entries.items < 0, "no value": np.isnan(values)}
-    gaps |= {"a count of 0 or less": values <= 0} if found.are_counts else {}
+    if not found.are_counts:
+        values, unrated = _without_unrated(table, values, is_asked=overrides.meaning is None and found.layout == "list")
+        notes += unrated
+    gaps = {"no user": entries.users < 0, "no item": entries.items < 0, "no value": np.isnan(entries.values)}
     notes += [f"Skipped, with {cause}: {counted(gap.sum(), 'row')}." for cause, gap in gaps.items() if gap.any()]
+    gaps["no value"] = np.isnan(values)
+    if found.are_counts and (values <= 0).any():
+        gaps["returned"] = _net_counts(entries) <= 0
+        notes.append(
+            f"Returns and zeros ({counted((values <= 0).sum(), 'row')}) are added to the purchases. That leaves "
+            f"nothing of {counted(gaps['returned'].sum(), 'row')}."
+        )
     kept = ~np.logical_or.reduce(list(gaps.values()))
     if not (count := int(kept.sum())):
         raise InputError(f"{table.name}, read as {found}, holds no ratings: check the layout and the columns.")
@@ -82,6 +97,11 @@ def read_ratings(table: Table, overrides: RatingColumns = DETECTED, *, limits: L
     if repeats := count - ratings.matrix.nnz:
         rule = "they add up" if found.are_counts else "the later row counts" if times is None else "the latest counts"
         notes.append(f"The same user and item come again in {counted(repeats, 'row')}: {rule}.")
+    for ids in user_ids, item_ids:
+        if (twins := ids.str.lower().duplicated(keep=False)).any():
+            notes.append(
+                f"These ids differ only by case, and count as different: {listed(sorted(ids[twins], key=str.lower))}."
+            )
     data = NamedRatings(ratings, user_ids, item_ids, None, replace(found, time=None) if times is None else found)
     title = roles_by_name(table.frame.columns.tolist()).get("title") if found.item else None
     if found.item and title and title not in (found.user, found.item) and _describes(table, title, found.item):
@@ -131,6 +151,36 @@ class _Entries:
     notes: tuple[str, ...] = ()
 
 
+def _net_counts(entries: _Entries) -> Array:
+    """Return, for each entry, the sum of all counts of its user and item."""
+    pairs = pd.factorize(entries.users.astype(np.int64) * (len(entries.item_ids) + 1) + entries.items)[0]
+    return np.bincount(pairs, np.nan_to_num(entries.values))[pairs]
+
+
+def _without_unrated(table: Table, values: Array, is_asked: bool) -> tuple[Array, list[str]]:
+    """Empty the cells that hold a code for “not rated”. Where zeros may be such a code or ratings, ask."""
+    levels, counts = np.unique(values[np.isfinite(values)], return_counts=True)
+    if len(levels) < FEWEST_LEVELS:
+        return values, []
+    for code, rest in (levels[-1], levels[:-1]), (levels[0], levels[1:]):
+        gap, span = min(abs(code - rest[0]), abs(code - rest[-1])), rest[-1] - rest[0]
+        if code in UNRATED_CODES and (gap > span or (code == -1 and rest[0] >= 1)):
+            return np.where(values == code, np.nan, values), [
+                f"{code:g} lies far outside the ratings, and is read as “not rated”."
+            ]
+    is_low = (levels > 0) & (levels <= levels[-1] / 2)
+    if (
+        is_asked
+        and levels[0] == 0
+        and counts[0] > max(ZEROS_IN_A_PILE * counts[is_low].sum(), counts.sum() / 10, FEWEST_ZEROS)
+    ):
+        raise AmbiguousInput(
+            f"In {table.name}, {counts[0]:,} ratings are 0 and few others are low, so 0 may stand for “not rated”.",
+            {"“not rated”": ("missing", ("0",)), "the lowest rating": ("values", "ratings")},
+        )
+    return values, []
+
+
 def _from_list(table: Table, found: RatingColumns) -> _Entries:
     assert found.user and found.item
     values = cells.numbers(table, found.rating) if found.rating else np.ones(table.shape[0])
@@ -153,7 +203,8 @@ def _from_grid(table: Table, found: RatingColumns) -> _Entries:
         rated = grid.data != 0
         user_ids, item_ids = (_numbered(size) for size in table.shape)
         return _Entries(grid.row[rated], user_ids, grid.col[rated], item_ids, grid.data[rated].astype(float))
-    others = [name for name in table.frame.columns if name != found.user]
+    totals = {name: role for name, role in table.roles.items() if role.role == "left-out" and role.reason != "empty"}
+    others = [name for name in table.frame.columns if name != found.user and name not in totals]
     plain = set(table.numeric_columns)
     names = [name for name in others if name in plain or cells.numeric_sample(table, name) is not None]
     if not names:
@@ -170,7 +221,7 @@ def _from_grid(table: Table, found: RatingColumns) -> _Entries:
         users, user_ids = cells.ids(table, found.user)
     else:
         users, user_ids = pd.factorize(pd.Index(table.row_names or _numbered(len(values))))
-    notes = list(left_out(pd.Index(others).difference(names).tolist(), "text"))
+    notes = [*left_out(pd.Index(others).difference(names).tolist(), "text"), *notes_on(totals)]
     if has_gaps and (values == 0).any() and not found.are_counts:
         notes.append("The grid has empty cells, so its zeros are ratings.")
     item_ids = pd.Index(names) if table.how.header else _numbered(len(names))

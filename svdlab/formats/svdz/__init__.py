@@ -48,11 +48,15 @@ def read_svdz(source: Source, limits: Limits = COMMAND_LIMITS, progress: Progres
     source.check(limits)
     data = source.read()
     if not data.startswith(MAGIC):
-        raise InputError(f"{source.name} is not a .svdz file: choose one that svdlab saved.")
+        raise (
+            source.not_a("a .svdz file")
+            if source.kind
+            else InputError(f"{source.name} is not a .svdz file: choose one that svdlab saved.")
+        )
     body = memoryview(data)[: -CHECKSUM.size]
     if CHECKSUM.pack(zlib.crc32(body)) != data[-CHECKSUM.size :]:
         raise InputError(f"{source.name} is damaged or cut short (its checksum is wrong): get a fresh copy.")
-    with source.parsing("a .svdz file"):
+    with source.parsing("a .svdz file", "picture"):
         _, version, method, channels, height, width, alpha_bytes = HEADER.unpack_from(body)
         if version > VERSION or method not in DECODERS:
             raise InputError(f"{source.name} was saved by a newer svdlab: upgrade to open it.")

@@ -1,16 +1,19 @@
 """The one reader of tables and matrices, and the one writer."""
 
 import os
+import re
 import zipfile
 from dataclasses import replace
 
 from svdlab.errors import InputError
+from svdlab.formats.bundles import gunzipped
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.source import Source
 from svdlab.formats.tables.options import AUTOMATIC, KeepText, TableOptions
 from svdlab.formats.tables.table import NamedMatrix, Table
 from svdlab.formats.tables.writing import write_csv, write_table, write_xlsx
 from svdlab.progress import Progress, silent
+from svdlab.wording import listed, quoted
 
 __all__ = [
     "AUTOMATIC",
@@ -32,7 +35,6 @@ _SIGNATURES = {
     b"\x93NUMPY": "npy",
     b"MATLAB 5.0": "mat",
     b"MATLAB 7.3": "mat",
-    b"%%MatrixMarket": "mtx",
     b"PAR1\x15": "parquet",
     b"\xd0\xcf\x11\xe0": "workbook",
 }
@@ -50,8 +52,8 @@ def read_table(
 
     `keep_text` gets the column names and returns those to keep as they are written, as categorical columns.
     """
-    source = Source.of(source)
-    source.check(limits)
+    (given := Source.of(source)).check(limits)
+    source = gunzipped(given, limits)
     # Each reader is imported when it is needed, since their libraries take longer to load than a file to read.
     match kind := file_kind(source):
         case "text":
@@ -70,13 +72,22 @@ def read_table(
             from svdlab.formats.tables.arrays import read_array
 
             table = read_array(source, kind, options, limits)
-    table = replace(table, limits=limits, source=source, options=options)
-    return table.transposed() if options.transpose else table
+    how = replace(table.how, roles=(*table.how.roles, *options.roles))
+    table = replace(table, how=how, limits=limits, source=given, options=options)
+    result = table.transposed() if options.transpose else table
+    if options.roles and not table.is_sparse:
+        names = [table.frame.index.name, *table.frame.columns, *result.frame.columns]
+        if unknown := {name for name, _ in options.roles}.difference(names):
+            raise InputError(
+                f"{table.name} has no column {quoted(min(unknown))}: choose from {listed(list(table.roles))}."
+            )
+    return result
 
 
 def sheet_names(source: Source, *, limits: Limits = COMMAND_LIMITS) -> list[str]:
     """The sheets of a workbook, or the arrays of an NPZ or MAT file. Other files have none."""
     source.check(limits)
+    source = gunzipped(source, limits) if source.suffix in (".xls", ".xlsx", ".ods", ".npz", ".mat") else source
     match kind := file_kind(source):
         case "workbook":
             from svdlab.formats.tables import workbooks
@@ -92,16 +103,21 @@ def sheet_names(source: Source, *, limits: Limits = COMMAND_LIMITS) -> list[str]
 def file_kind(source: Source) -> str:
     """text, workbook, parquet, npy, npz, mat or mtx: by the first bytes, since many an .xls is really text."""
     with source.open() as file:
-        start = file.read(32)
+        start = file.read(48)
         if start.startswith(b"PK\x03\x04"):
-            with source.parsing("a workbook or NumPy arrays"), zipfile.ZipFile(file) as archive:
+            with source.parsing("a workbook or NumPy arrays", "zip"), zipfile.ZipFile(file) as archive:
                 members = archive.namelist()
             if any(member.endswith(".npy") for member in members):
                 return "npz"
             if {"xl/workbook.xml", "content.xml"}.isdisjoint(members):
                 raise InputError(f"{source.name} is no table that svdlab reads: unpack it, or save it as CSV or XLSX.")
             return "workbook"
-    if start.lstrip(b"\xef\xbb\xbf \r\n").lower().startswith((b"<html", b"<!doctype", b"<?xml", b"<table", b"%pdf")):
+    if source.kind and source.kind.family != "table":
+        raise source.not_a("a table in CSV, XLSX or the like")
+    text = start.lstrip(b"\xef\xbb\xbf \r\n").lower()
+    if text.startswith((b"<html", b"<!doctype", b"<?xml", b"<table")):
         raise InputError(f"{source.name} is a document, not a table: save its table as CSV or XLSX.")
+    if re.match(rb"%+ ?matrix ?market +matrix", text):
+        return "mtx"
     by_name = "mat" if source.suffix == ".mat" and b"\0" in start else "text"  # version 4 has no signature
     return next((kind for signature, kind in _SIGNATURES.items() if start.startswith(signature)), by_name)

@@ -5,7 +5,7 @@ import math
 import re
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -18,6 +18,7 @@ from svdlab.errors import InputError
 from svdlab.formats.bundles import check_zip
 from svdlab.formats.limits import Limits
 from svdlab.formats.source import Source
+from svdlab.formats.tables.numbers import rough_value
 from svdlab.formats.tables.options import TableOptions
 from svdlab.formats.tables.table import Table, chosen_sheet, frame_of
 from svdlab.wording import quoted
@@ -26,6 +27,7 @@ File = Any  # SciPy's stubs leave out the open files that its functions take
 
 KINDS = {"npy": "a NumPy array", "npz": "NumPy arrays", "mat": "a MATLAB file", "mtx": "a Matrix Market file"}
 MATLAB_NUMBERS = ("double", "single", "logical", "sparse", "int", "uint")
+MOST_PACKING = 1100
 
 _NO_MARKET_NUMBER = rb"(?i)(?<!\S)(?![-+.\de]+(?!\S)|[-+]?(?:nan|inf))\S+"
 
@@ -59,7 +61,7 @@ def read_array(source: Source, kind: str, options: TableOptions, limits: Limits)
         raise InputError(f"{source.name} holds {held}: save an array of real numbers.")
     how = TableOptions(header=False, row_names=False, sheet=name or None)
     if is_sparse(values):
-        with source.parsing(KINDS[kind]):
+        with source.parsing(KINDS[kind], "table", "zip"):
             if values.format in ("csr", "csc", "bsr"):
                 values.check_format()  # SciPy trusts indices, and bad ones would crash it
             cells = sparse.csr_array(values, dtype=float)
@@ -67,7 +69,10 @@ def read_array(source: Source, kind: str, options: TableOptions, limits: Limits)
         cells.sum_duplicates()
         return Table(source.name, cells, how)
     values = values if values.ndim == 2 else np.atleast_1d(values.squeeze())
-    return Table(source.name, frame_of(values.reshape(len(values), -1).astype(float, copy=False)), how)
+    frame = frame_of(values.reshape(len(values), -1).astype(float, copy=False))
+    return Table(
+        source.name, frame.mask(frame.isin(list(map(rough_value, options.missing)))) if options.missing else frame, how
+    )
 
 
 def _names(arrays: dict[str, Stored]) -> list[str]:
@@ -78,7 +83,7 @@ def _names(arrays: dict[str, Stored]) -> list[str]:
 
 @contextmanager
 def _opened(source: Source, kind: str, limits: Limits) -> Iterator[dict[str, Stored]]:
-    with source.parsing(KINDS[kind]), source.open() as file:
+    with source.parsing(KINDS[kind], "table", "zip"), source.open() as file:
         if kind == "npz":
             check_zip(source, limits)
         yield _market(source.name, file) if kind == "mtx" else {"npy": _npy, "npz": _npz, "mat": _mat}[kind](file)
@@ -103,9 +108,14 @@ def _npz(file: File) -> dict[str, Stored]:
 
 
 def _market(name: str, file: File) -> dict[str, Stored]:
-    """SciPy reads a number up to the first sign that it does not expect, and silently drops the rest."""
-    data = re.sub(rb"(?i)\A([^\n]*) integer ", rb"\1 real ", file.read())
-    body = data[max(data.rfind(b"\n%"), 0) + 1 :].partition(b"\n")[2]
+    """Open a Matrix Market file.
+
+    SciPy needs an exact banner, and silently cuts a number at a sign that it does not expect.
+    """
+    banner, _, body = file.read().lstrip(b"\xef\xbb\xbf \r\n").partition(b"\n")
+    words = re.sub(rb"%+ ?matrix ?market", b"", banner.lower()).replace(b"integer", b"real").split()
+    body = re.sub(rb"(?m)^[ \t]*(%.*)?\r?\n", b"", body + b"\n") if b"%" in body or b"\n\n" in body else body
+    data = b"%%MatrixMarket " + b" ".join(words) + b"\n" + body
     if body.translate(None, b"0123456789+-.eE \t\r\n") and (bad := re.search(_NO_MARKET_NUMBER, body)):
         cell = quoted(bad[0].decode(errors="replace"))
         raise InputError(f"In {name}, {cell} is not a number as Matrix Market writes them: mend it, as in 1.5e3.")
@@ -118,14 +128,21 @@ def _mat(file: File) -> dict[str, Stored]:
     if scipy.io.matlab.matfile_version(file)[0] == 2:
         return _mat_73(file)
 
-    def load(name: str) -> Matrix:
-        return scipy.io.loadmat(_rewound(file), variable_names=[name], spmatrix=False)[name]
+    def load(part: File, name: str) -> Matrix:
+        return scipy.io.loadmat(_rewound(part), variable_names=[name], spmatrix=False)[name]
 
-    return {
-        name: Stored(shape, partial(load, name), 0 if kind == "sparse" else None)
-        for name, shape, kind in scipy.io.whosmat(file)
-        if kind.startswith(MATLAB_NUMBERS)
-    }
+    arrays, is_version_4 = {}, scipy.io.matlab.matfile_version(_rewound(file))[0] == 0
+    # Variable by variable, since SciPy cannot list a file that holds one of MATLAB's objects.
+    for part in [file] if is_version_4 else [part for _, part in scipy.io.matlab.varmats_from_mat(file)]:
+        with suppress(TypeError):
+            for name, shape, kind in scipy.io.whosmat(_rewound(part)):
+                if kind.startswith(MATLAB_NUMBERS) and not name.startswith("__"):
+                    # A logical matrix is sparse if it has more cells than zlib could have packed into its bytes.
+                    sparse_logical = kind == "logical" and math.prod(shape) > MOST_PACKING * part.seek(0, io.SEEK_END)
+                    arrays[name] = Stored(
+                        shape, partial(load, part, name), 0 if kind == "sparse" or sparse_logical else None
+                    )
+    return arrays
 
 
 def _mat_73(file: File) -> dict[str, Stored]:
@@ -136,6 +153,8 @@ def _mat_73(file: File) -> dict[str, Stored]:
     datasets: dict[str, Any] = {}
 
     def load_sparse(name: str, shape: tuple[int, int]) -> Matrix:
+        if f"{name}/data" not in datasets:  # all zeros
+            return sparse.csc_array(shape)
         parts = (datasets[f"{name}/{part}"][()] for part in ("data", "ir", "jc"))
         return sparse.csc_array(tuple(parts), shape=shape)
 
@@ -155,7 +174,7 @@ def _mat_73(file: File) -> dict[str, Stored]:
     h5py.File(file).visititems(note)
     for name, rows in groups.items():
         shape = rows, datasets[f"{name}/jc"].size - 1
-        entries = max(datasets[f"{name}/{part}"].size for part in ("data", "ir"))
+        entries = max(np.size(datasets.get(f"{name}/{part}", ())) for part in ("data", "ir"))
         arrays[name.replace("/", ".")] = Stored(shape, partial(load_sparse, name, shape), entries)
     return arrays
 

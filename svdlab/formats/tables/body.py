@@ -30,10 +30,10 @@ USUAL_GAPS = ["", "NA", "NaN", "nan", "N/A", "n/a", "#N/A", "NULL", "null", "-",
 
 @dataclass(frozen=True)
 class Body:
-    """`text[start:end]`, whose columns at the positions `numeric` should be numbers with this decimal `mark`."""
+    """The UTF-8 in `text[start:end]`, whose columns at `numeric` should be numbers with this decimal `mark`."""
 
     name: str
-    text: str
+    text: bytes
     start: int
     end: int
     dialect: Dialect
@@ -53,7 +53,9 @@ class Body:
             if "EOF inside string" in str(error):
                 raise InputError(f"A quote in {self.name} is never closed: close it, or remove it.") from error
             self._check_rows()  # which leaves only rows that end in spare separators
-            text = re.sub(rf"(?m)(?<![ {(mark := re.escape(self.dialect.delimiter))}])[ {mark}]+$", "", self._own_text)
+            text = re.sub(
+                rf"(?m)(?<![ {(mark := re.escape(self.dialect.delimiter))}])[ {mark}]+$".encode(), b"", self._own_text
+            )
             return replace(self, text=text, start=0, end=len(text))._parsed(progress)
         # The parser fills short rows with gaps, which would hide cells that have slipped into the wrong column.
         if cells[self.width - 1].isna().any() and not self._is_even(len(cells)):
@@ -61,7 +63,7 @@ class Body:
         return cells
 
     @property
-    def _own_text(self) -> str:
+    def _own_text(self) -> bytes:
         return self.text[self.start : self.end]
 
     def _parsed(self, progress: Progress) -> pd.DataFrame:
@@ -71,10 +73,14 @@ class Body:
 
     def _cuts(self) -> Iterator[int]:
         """Cut the text into blocks, at line ends that are not inside quotes."""
-        text, quote, size = self.text, self.dialect.quote, max(BLOCK_CHARACTERS, BLOCK_CHARACTERS_A_COLUMN * self.width)
+        text, quote, size = (
+            self.text,
+            self.dialect.quote.encode(),
+            max(BLOCK_CHARACTERS, BLOCK_CHARACTERS_A_COLUMN * self.width),
+        )
         has_quotes, at, is_inside = bool(quote) and quote in text, self.start, False
         yield at
-        while not self.dialect.escape and (cut := text.find("\n", at + (not is_inside) * size, self.end - 1) + 1):
+        while not self.dialect.escape and (cut := text.find(b"\n", at + (not is_inside) * size, self.end - 1) + 1):
             is_inside ^= has_quotes and text.count(quote, at, cut) % 2 == 1
             at = cut
             if not is_inside:
@@ -85,7 +91,7 @@ class Body:
         dialect, columns = self.dialect, range(self.width)
         # The parser takes its measure from the first row, and would make an index of a long one's spare cells.
         measure = dialect.delimiter.join("0" * self.width) + "\n"
-        data = (measure + self.text[span[0] : span[1]]).encode()
+        data = measure.encode() + self.text[span[0] : span[1]]
         parse: Callable[..., Any] = partial(
             pd.read_csv,
             sep=r"\s+" if dialect.separator == SPACES else dialect.delimiter,
@@ -110,8 +116,10 @@ class Body:
 
     def _is_even(self, rows: int) -> bool:
         """A quick proof that every row is as long as the others."""
-        plain = self.dialect.separator != SPACES and '"' not in self.text
-        return plain and self.text.count(self.dialect.delimiter, self.start, self.end) == rows * (self.width - 1)
+        plain = self.dialect.separator != SPACES and b'"' not in self.text
+        return plain and self.text.count(self.dialect.delimiter.encode(), self.start, self.end) == rows * (
+            self.width - 1
+        )
 
     def _check_rows(self) -> None:
         needed = max(self.layout.named | self.layout.numeric, default=self.width - 1) + 1

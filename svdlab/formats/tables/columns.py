@@ -7,21 +7,24 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from svdlab.errors import InputError
-from svdlab.formats.tables.footers import totals_rows
+from svdlab.errors import AmbiguousInput, InputError
 from svdlab.formats.tables.layout import Layout
 from svdlab.formats.tables.numbers import (
     Number,
+    ambiguous_mark,
     are_codes,
+    as_text,
     decimal_mark,
     has_ambiguous_separator,
     is_missing,
     is_number,
     read_number,
+    rough_value,
 )
 from svdlab.formats.tables.options import KeepText, TableOptions
 from svdlab.formats.tables.table import Table, place
-from svdlab.wording import listed, quoted
+from svdlab.formats.tables.totals import totals_rows
+from svdlab.wording import LISTED_NAMES, listed, quoted, unique_names
 
 Column: TypeAlias = "pd.Series[Any]"
 
@@ -48,9 +51,13 @@ def assemble(
     if body.empty:
         raise InputError(f"{name} has no rows of data: check the file, and whether it has a header.")
     notes = layout.notes
-    if totals := totals_rows(body):
+    body = _without_codes(body, how.missing, kept)
+    totals, only_called_so = totals_rows(body) if not kept or layout.numeric - set(kept) else ([], [])
+    if totals:
         body = body.drop(index=totals)
-        notes += tuple(f"Row {row} sums up the others, and is skipped." for row in totals)
+        notes += (f"Left out (totals or means of other rows, as their figures show): {_rows(totals)}.",)
+    if only_called_so and layout.numeric and len(only_called_so) <= LISTED_NAMES:
+        notes += (f"Kept (called a total, but not the sum of other rows): {_rows(only_called_so)}.",)
 
     positions: list[Any] = body.columns.tolist()
     first = positions[0]
@@ -73,8 +80,8 @@ def assemble(
                 body[column] = _numbers(body[column], name, layout.names[column], mark, bool(how.decimal))
                 continue
             except InputError as fault:
-                faults[layout.names[column]] = str(fault)
-        body[column] = _categories(body[column]) if column in kept else _text(body[column])
+                faults[layout.names[column]] = fault.with_traceback(None)
+        body[column] = (_categories if column in kept or body[column].dtype == "category" else _text)(body[column])
 
     row_names = layout.row_names
     if row_names is None and first in samples and first not in numeric and body.shape[1] > 1:
@@ -90,14 +97,27 @@ def assemble(
         raise InputError(f"{name} has row names and nothing else: check the separator, or read it without row names.")
     body.columns = pd.Index([layout.names[column] for column in positions[bool(row_names) :]])
     how = replace(how, decimal=mark, header=layout.header, row_names=row_names, skip_rows=layout.top)
-    return Table(name, body, how, notes, faults, file_rows)
+    return Table(name, body, how, notes, faults, file_rows, column_groups=_column_groups(layout))
 
 
-def as_text(cell: object) -> str:
-    """A typed cell as a sheet shows it: 7 and not 7.0."""
-    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e16:
-        return str(int(cell))
-    return "" if cell is None else str(cell)
+def _column_groups(layout: Layout) -> dict[str, dict[str, str]]:
+    """Name each row of words by its first cell, if that is not one of its words."""
+    titles = [row[layout.left] if layout.left not in layout.numeric else "" for row in layout.word_rows]
+    words = (dict(zip(layout.names, row, strict=False)) for row in layout.word_rows)
+    return dict(zip(unique_names([title or "group" for title in titles]), words, strict=True))
+
+
+def _rows(numbers: Sequence[int]) -> str:
+    more = f" and {len(numbers) - LISTED_NAMES:,} more" * (len(numbers) > LISTED_NAMES)
+    return f"row{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers[:LISTED_NAMES]))}{more}"
+
+
+def _without_codes(body: pd.DataFrame, codes: Sequence[str], kept: Collection[int]) -> pd.DataFrame:
+    """Empty the cells that the user says are missing, whether they were parsed as numbers or not."""
+    if not codes:
+        return body
+    is_code = body.isin([*(code.strip() for code in codes), *filter(np.isfinite, map(rough_value, codes))])
+    return body.mask(is_code & ~body.columns.isin(list(kept)))
 
 
 def _without_empties(body: pd.DataFrame, layout: Layout) -> pd.DataFrame:
@@ -109,6 +129,8 @@ def _without_empties(body: pd.DataFrame, layout: Layout) -> pd.DataFrame:
 
 def _sample(column: Column) -> list[object]:
     """Cells that are not missing, from all along the column."""
+    if column.dtype == "category":
+        return _sample(column.cat.categories.to_series()) if len(column.cat.categories) else []
     present = column.dropna()
     cells = [cell for cell in present.iloc[:: len(present) // SAMPLE_CELLS + 1] if not is_missing(str(cell))]
     return cells or [cell for cell in present.unique() if not is_missing(str(cell))][:SAMPLE_CELLS]
@@ -137,7 +159,11 @@ def _numbers(column: Column, file: str, name: str, mark: str, mark_is_given: boo
             word = "point" if mark == "." else "comma"
             raise bad(index, f"does not fit the file's decimal mark, a {word}: use one mark throughout")
         if number is None:
-            raise bad(index, "is not a number: mend the cell, or read the column as text")
+            readings = {
+                "a missing value": ("missing", (str(cell).strip(),)),
+                "a column of text": ("text_column", (name,)),
+            }
+            raise AmbiguousInput(str(bad(index, "is not a number")), readings)
         if number.value and isinstance(cell, str):
             if unit is not None and unit != number.unit and ("%" in (unit, number.unit) or (unit and number.unit)):
                 raise bad(index, "has another unit than the cells above it: use one unit throughout")
@@ -149,7 +175,7 @@ def _numbers(column: Column, file: str, name: str, mark: str, mark_is_given: boo
     if not is_grouped and 2 * sum(mark in str(cell) for cell in cells) >= len(cells):
         for index, cell in enumerate(cells):
             if isinstance(cell, str) and mark not in cell and has_ambiguous_separator(cell):
-                raise bad(index, "may have a decimal mark or a thousands separator: mend it, or set the decimal mark")
+                raise ambiguous_mark(str(bad(index, "may have a decimal mark or a thousands separator")), cell)
     return pd.Series(values[codes], column.index)
 
 

@@ -1,5 +1,6 @@
 """Tables in text. The first and last rows give the layout, and pandas' parser reads all that lies between."""
 
+import io
 import re
 from dataclasses import replace
 from itertools import islice, zip_longest
@@ -10,17 +11,18 @@ from svdlab.formats.source import Source
 from svdlab.formats.tables.body import Body
 from svdlab.formats.tables.columns import assemble, kept_as_text
 from svdlab.formats.tables.dialect import Dialect, find_dialect, widest_row
-from svdlab.formats.tables.footers import FOOTNOTE_ROWS, footnotes
+from svdlab.formats.tables.footers import FOOTNOTE_ROWS, without_footer
 from svdlab.formats.tables.layout import Layout, find_layout, first_rows
-from svdlab.formats.tables.literals import typed_matrix
+from svdlab.formats.tables.literals import may_be_typed, typed_matrix
 from svdlab.formats.tables.numbers import are_codes, decimal_mark
 from svdlab.formats.tables.options import KeepText, TableOptions
 from svdlab.formats.tables.table import Table
-from svdlab.formats.text import read_text
+from svdlab.formats.text import decode
 from svdlab.progress import Progress
 
 # Enough columns to show a decimal mark.
 VOTING_COLUMNS = 200
+SHORT_BYTES = 20_000
 
 _CODE_NAME = re.compile(r"(?i)zip|plz|code|phone|isbn")
 
@@ -35,13 +37,12 @@ def read_delimited(
     limits.check("sparse_side", widest_row(text, dialect), name)
     head = first_rows(dialect.rows(text), options.skip_rows)
     layout = find_layout(name, head, how)
-    if "#" in text and '"' not in text and layout.left in layout.numeric:
+    if b"#" in text and b'"' not in text and layout.left in layout.numeric:
         start = _start_of_row(text, dialect, layout.body)
-        text = text[:start] + re.sub(r"(?m)^# .*", "", text[start:])
-    start, (end, notes) = _start_of_row(text, dialect, layout.body), _end_of_table(text, dialect, layout)
+        text = text[:start] + re.sub(rb"(?m)^# .*", b"", text[start:])
+    start, (end, layout) = _start_of_row(text, dialect, layout.body), _end_of_table(text, dialect, layout)
     if start >= end:
         raise InputError(f"{name} has no rows of data: check the file, and whether it has a header.")
-    layout = replace(layout, notes=layout.notes + notes)
     _check_cells(name, text, start, end, dialect, layout, limits)
 
     kept = kept_as_text(name, layout, options, keep_text)
@@ -58,54 +59,65 @@ def read_delimited(
     return assemble(name, cells, layout, how, kept, mark)
 
 
-def _check_cells(name: str, text: str, start: int, end: int, dialect: Dialect, layout: Layout, limits: Limits) -> None:
+def _check_cells(
+    name: str, text: bytes, start: int, end: int, dialect: Dialect, layout: Layout, limits: Limits
+) -> None:
     """Refuse too many cells. Each line is a row to the parser, unless it lies within quotes."""
     width = len(layout.names)
     if (end - start) * width > limits.cells:
-        lines = text.count("\n", start, end - 1) + 1
-        if lines * width > limits.cells and dialect.quote and dialect.quote in text:
+        lines = text.count(b"\n", start, end - 1) + 1
+        if lines * width > limits.cells and dialect.quote and dialect.quote.encode() in text:
             lines = sum(1 for _ in islice(dialect.rows(text), limits.cells // width + 1))
         limits.check("cells", lines * width, name)
 
 
-def _plain_text(source: Source, options: TableOptions, limits: Limits) -> tuple[str, TableOptions]:
-    """The text with one kind of line end, and the options that the text itself settles."""
-    text, encoding = read_text(source, options.encoding)
-    options = replace(options, encoding=encoding)
-    if "\0" in text:
-        if re.search(r"[\x01-\x08]|\0[^\0]\0[^\0]\0", text[:10_000]):
+def _plain_text(source: Source, options: TableOptions, limits: Limits) -> tuple[bytes, TableOptions]:
+    """Return the text with one kind of line end, and the options that the text itself settles.
+
+    It stays in UTF-8: as a string, one emoji would make every character take four bytes.
+    """
+    pieces, encoding = decode(source, options.encoding)
+    options, buffer, after_return = replace(options, encoding=encoding), io.BytesIO(), False
+    for piece in pieces:
+        whole, after_return = piece.removeprefix("\n") if after_return else piece, piece.endswith("\r")
+        buffer.write(whole.encode().replace(b"\r\n", b"\n").replace(b"\r", b"\n") if "\r" in whole else whole.encode())
+    text = buffer.getvalue()
+    if b"\0" in text:
+        if re.search(rb"[\x01-\x08]|\0[^\0]\0[^\0]\0", text[:10_000]):
             raise InputError(f"{source.name} is not a text table: name its encoding, or save it as CSV in UTF-8.")
-        text = text.replace("\0", " ")  # the padding of fixed-width exports
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    text = text.rstrip("\x1a")  # the end-of-file mark of DOS
-    if fenced := re.fullmatch(r"(?s)\s*```\w*(\n.*)```\s*", text):
+        text = text.replace(b"\0", b" ")  # the padding of fixed-width exports
+    text = text.rstrip(b"\x1a")  # the end-of-file mark of DOS
+    if fenced := re.fullmatch(rb"(?s)\s*```\w*(\n.*)```\s*", text):
         text = fenced[1]
-    if hint := re.match(r'"?sep=(.)"?[,;\t]*(?=\n)', text):
+    if hint := re.match(rb'"?sep=([\t -~])"?[,;\t]*(?=\n)', text):
         text = text[hint.end() :]
-        options = replace(options, separator=hint[1] if options.separator is None else options.separator)
-    if options.separator is None and (typed := typed_matrix(source.name, text, limits)) is not None:
-        return typed, replace(options, separator=",", decimal=".", header=bool(options.header))
+        options = replace(options, separator=hint[1].decode() if options.separator is None else options.separator)
+    if options.separator is None and (
+        len(text) <= SHORT_BYTES or may_be_typed(text[:SHORT_BYTES].decode(errors="ignore"))
+    ):
+        limits.check("text_bytes", len(text), source.name)
+        if (typed := typed_matrix(source.name, text.decode(), options.decimal)) is not None:
+            return typed.encode(), replace(options, separator=",", decimal=".", header=bool(options.header))
     return text, options
 
 
-def _start_of_row(text: str, dialect: Dialect, row: int) -> int:
+def _start_of_row(text: bytes, dialect: Dialect, row: int) -> int:
     breaks = sum(1 + sum(cell.count("\n") for cell in cells) for cells in islice(dialect.rows(text), row))
     start = 0
     for _ in range(breaks):
-        start = text.find("\n", start) + 1 or len(text)
+        start = text.find(b"\n", start) + 1 or len(text)
     return start
 
 
-def _end_of_table(text: str, dialect: Dialect, layout: Layout) -> tuple[int, tuple[str, ...]]:
+def _end_of_table(text: bytes, dialect: Dialect, layout: Layout) -> tuple[int, Layout]:
     starts = [len(text)]
     rows: list[list[str]] = []
     while starts[-1] and len(rows) < FOOTNOTE_ROWS:
-        start = text.rfind("\n", 0, starts[-1] - 1) + 1
+        start = text.rfind(b"\n", 0, starts[-1] - 1) + 1
         line = text[start : starts[-1]]
-        if dialect.quote and line.count(dialect.quote) % 2:  # the end of a cell of several lines
+        if dialect.quote and line.count(dialect.quote.encode()) % 2:  # the end of a cell of several lines
             break
         starts.append(start)
         rows.append([cell.strip() for cell in next(dialect.rows(line), [])])
-    count, notes = footnotes(rows[::-1], layout)
-    return starts[count], notes
+    count, layout = without_footer(rows[::-1], layout)
+    return starts[count], layout

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from svdlab.errors import InputError
+from svdlab.errors import AmbiguousInput
 from svdlab.formats.tables.numbers import is_number
 from svdlab.formats.tables.options import ALIGNED, NO_SEPARATOR, SPACES, TableOptions
 
@@ -18,9 +18,10 @@ SAMPLE_CHARACTERS = 20_000
 # Stands in for separators that are not one character long, since parsers take only those.
 STAND_IN = "\x1f"
 
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_LINE = re.compile(rb"[^\n]*\n|[^\n]+")
 _QUOTED = re.compile(r'"[^"]*"|\[\d*,\d*\]')  # and R's [1,] and [,1]
 _GAP = re.compile(r"[ \t]{2,}|\t")
+_GROUPED_THOUSANDS = re.compile(r"(-?\d+( \d{3})*([.,]\d+)?(\t|$))+")
 
 # A cell may hold a whole document. The csv module's limit on a cell's length belongs to the whole process, so this
 # is a separate instance of its parser.
@@ -40,17 +41,18 @@ class Dialect:
     def delimiter(self) -> str:
         return self.separator if len(self.separator) == 1 and self.separator.isascii() else STAND_IN
 
-    def prepared(self, text: str) -> str:
-        """The text with `delimiter` between its cells."""
+    def prepared(self, data: bytes) -> bytes:
+        """Put `delimiter` between the cells of a text in UTF-8."""
         if self.separator == ALIGNED:
-            return "\n".join(_GAP.sub(STAND_IN, line.strip()) for line in text.split("\n"))
+            return "\n".join(_GAP.sub(STAND_IN, line.strip()) for line in _lines(data)).encode()
         if self.separator == SPACES:
-            return text.replace("\t", " ")
-        return text.replace(self.separator, STAND_IN) if self.separator not in ("", self.delimiter) else text
+            return data.replace(b"\t", b" ")
+        is_long = self.separator not in ("", self.delimiter)
+        return data.replace(self.separator.encode(), STAND_IN.encode()) if is_long else data
 
-    def rows(self, text: str) -> Iterator[list[str]]:
+    def rows(self, data: bytes) -> Iterator[list[str]]:
         """The rows of a prepared text, one by one."""
-        lines = (line[0] for line in _LINE.finditer(text))
+        lines = _lines(data)
         rows: Iterator[list[str]] = _PARSER.reader(
             (line.strip() + "\n" for line in lines) if self.separator == SPACES else lines,
             delimiter=self.delimiter,
@@ -62,14 +64,18 @@ class Dialect:
         return rows
 
 
-def widest_row(text: str, dialect: Dialect) -> int:
+def widest_row(data: bytes, dialect: Dialect) -> int:
     """Return an upper bound on the cells in any of the first rows of a prepared text."""
-    lines = islice(_LINE.finditer(text), 300)
-    return max((text.count(dialect.delimiter, *line.span()) + 1 for line in lines), default=0)
+    lines = islice(_LINE.finditer(data), 300)
+    return max((data.count(dialect.delimiter.encode(), *line.span()) + 1 for line in lines), default=0)
 
 
-def find_dialect(name: str, text: str, options: TableOptions) -> Dialect:
-    sample = _sample(text, options.skip_rows or 0)
+def _lines(data: bytes) -> Iterator[str]:
+    return (line[0].decode() for line in _LINE.finditer(data))
+
+
+def find_dialect(name: str, data: bytes, options: TableOptions) -> Dialect:
+    sample = _sample(data, options.skip_rows or 0)
     unquoted = _QUOTED.sub(lambda cell: "0.0" if is_number(cell[0].strip('"')) else "x", sample)
     lines = [line.strip(" ") for line in unquoted.split("\n") if line.strip()]
     if options.separator is not None:
@@ -94,16 +100,16 @@ def find_dialect(name: str, text: str, options: TableOptions) -> Dialect:
     return Dialect(found.delimiter, quote, "\\" if found.escapechar == "\\" and f"\\{quote}" in sample else None)
 
 
-def _sample(text: str, skip: int) -> str:
-    """Whole lines from the start, a few at the least, without comments."""
+def _sample(data: bytes, skip: int) -> str:
+    """Take whole lines from the start, a few at the least, without comments."""
     lines: list[str] = []
     size = 0
-    for index, line in enumerate(_LINE.finditer(text)):
+    for index, line in enumerate(_lines(data)):
         if size > SAMPLE_CHARACTERS and len(lines) > 5:
             break
-        if index >= skip and not line[0].startswith(("# ", "##", "% ", "//")):
-            lines.append(line[0][:SAMPLE_CHARACTERS].rstrip("\n") + "\n")
-            size += len(line[0])
+        if index >= skip and not line.startswith(("# ", "##", "% ", "//", "!")):
+            lines.append(line[:SAMPLE_CHARACTERS].rstrip("\n") + "\n")
+            size += len(line)
     sample = "".join(lines)
     cut_inside_quotes = size > SAMPLE_CHARACTERS and sample.count('"') % 2
     return sample[: sample.rindex('"')] if cut_inside_quotes else sample
@@ -115,7 +121,7 @@ def _separators(lines: list[str]) -> list[str]:
     if not found and len(lines) > 1:  # a short table with many notes below it
         found = [mark for mark in "\t;," if lines[0].count(mark) == lines[1].count(mark) > 0]
     if "\t" in found and _mostly([bool(re.search(r"\d +[-\d]", line)) and _are_numbers(line) for line in lines]):
-        return [] if _mostly([not re.search(r"\d \d{3}\b", line) for line in lines]) else ["\t"]
+        return [] if not _mostly([bool(_GROUPED_THOUSANDS.fullmatch(line)) for line in lines]) else ["\t"]
     for mark in found if "," in found else ():
         cells = [line.split(mark if mark != "," else None) for line in lines]
         marked = [[_is_comma_number(cell) for cell in row if "," in cell] for row in cells if len(row) > 1]
@@ -154,8 +160,9 @@ def _one_column_or_two(name: str, lines: list[str], decimal: str | None) -> str:
         return ","
     if decimal == ",":
         return NO_SEPARATOR
-    raise InputError(
-        f"In {name}, “{lines[1]}” under one heading may be one number or two: set the decimal mark or the separator."
+    raise AmbiguousInput(
+        f"In {name}, “{lines[1]}” under one heading may be one number or two.",
+        {"one number": ("decimal", ","), "two numbers": ("decimal", ".")},
     )
 
 

@@ -2,17 +2,19 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise, takewhile, zip_longest
 
-from svdlab.errors import InputError
+from svdlab.errors import AmbiguousInput, InputError
 from svdlab.formats.tables.numbers import is_missing, is_number, rough_value
 from svdlab.formats.tables.options import ALIGNED, SPACES, TableOptions
 from svdlab.formats.tables.table import column_names
 from svdlab.wording import quoted
 
 Row = Sequence[str]
+MOST_COMMENTS = 2000
+LAST_ROWS = 5
 
 _HEADING = re.compile(
     r"(.*[ _])?(id|names?|labels?|index|samples?|country|region|year|date|time|terms?|words?|genes?|users?|items?)"
@@ -37,6 +39,7 @@ class Layout:
     numeric: frozenset[int]
     row_names: bool | None
     notes: tuple[str, ...]
+    word_rows: tuple[Row, ...] = ()  # beside the header, with a word for each column: groups, once it is transposed
 
     @property
     def header(self) -> bool:
@@ -49,7 +52,7 @@ def first_rows(rows: Iterable[Row], skip: int | None) -> list[Row]:
     filled = cells = 0
     for row in rows:
         head.append([cell.strip() for cell in row])
-        if len(head) > (skip or 0) and any(head[-1]):
+        if len(head) > (skip or 0) and any(head[-1]) and (len(head) > MOST_COMMENTS or not _is_comment(head[-1])):
             filled, cells = filled + 1, cells + len(row) - head[-1].count("")
             if filled >= 200 or (filled >= 10 and cells > 4_000):
                 break
@@ -81,9 +84,11 @@ def find_layout(name: str, head: Sequence[Row], options: TableOptions) -> Layout
             "name every column, or set the separator or the rows to skip."
         )
 
-    body = top + header
+    body, touching = top + header, takewhile(rows.__contains__, range(top - 1, -1, -1))
+    word_rows = [rows[at] for at in touching if header and names_groups(rows[at], grid.numeric)]
     while header and body in rows and body < max(rows) and grid.is_units(rows[body]):
         notes.append(f"Row {body + 1} holds units or further headings, and is skipped: {_excerpt(rows[body])}.")
+        word_rows += [rows[body]] * names_groups(rows[body], grid.numeric)
         body += 1
     left = min(grid.left, _span(first)[0]) if any(first) else grid.left
     row_names = options.row_names
@@ -94,7 +99,14 @@ def find_layout(name: str, head: Sequence[Row], options: TableOptions) -> Layout
     names = column_names([first[column] if column < len(first) else "" for column in range(grid.width)])
     named = frozenset(column for column, cell in enumerate(first) if cell)
     numeric = grid.numeric if header else grid.numeric | _numeric_columns([rows[top], *below])
-    return Layout(top, body, left, names, named, numeric, row_names, tuple(filter(None, notes)))
+    return Layout(top, body, left, names, named, numeric, row_names, tuple(filter(None, notes)), tuple(word_rows))
+
+
+def names_groups(row: Row, numeric: Collection[int]) -> bool:
+    """Tell whether a row has words, and not all the same one, in every column of numbers after the first."""
+    words = [row[column] if column < len(row) else "" for column in numeric if column]
+    is_word = (not is_missing(word) and not re.match(r"[-+.<>(]?\d", word) for word in words)
+    return len(set(words)) > 1 and all(is_word)
 
 
 class _Grid:
@@ -104,7 +116,9 @@ class _Grid:
         self.name, self.spaced = name, spaced
         rows = [row for row in rows if not _is_comment(row)] or rows
         with_numbers = [row for row in rows if any(map(is_number, row))]
-        usual = with_numbers if 3 * len(with_numbers) >= len(rows) else rows
+        # Lines of metadata may outnumber the first rows of data, so the last rows count as well.
+        ends_in_numbers = len(rows) > LAST_ROWS and all(any(map(is_number, row)) for row in rows[-LAST_ROWS:])
+        usual = with_numbers if 3 * len(with_numbers) >= len(rows) or ends_in_numbers else rows
         counts = Counter(map(len, usual))
         self.width = max(counts, key=lambda width: (counts[width], width))
         usual = [row for row in usual if len(row) == self.width]
@@ -122,7 +136,7 @@ class _Grid:
             titles = {at for at in above if self._is_title(rows[at]) or self._is_apart(rows, at)}
             return min(rows.keys() - titles)
         block = [at for at in fitting if all(between in rows for between in range(at, fitting[-1]))]
-        return max(block, key=lambda at: (len(rows[at]) >= self.width, len(self._words(rows[at]))))
+        return max(block, key=lambda at: (len(rows[at]) >= self.width, len(set(self._words(rows[at])))))
 
     def _may_be_preamble(self, row: Row) -> bool:
         is_setting = _span(row)[1] < self.right and not is_number(row[_span(row)[0]])  # such as “Runs, 3”
@@ -132,8 +146,9 @@ class _Grid:
         return bool(self._words(row)) and not self._numbers(row)
 
     def _is_apart(self, rows: dict[int, Row], at: int) -> bool:
-        """Whether the row is words that do not fit the table, with an empty row below them."""
-        return at + 1 not in rows and at < max(rows) and len(rows[at]) < self.right and self._is_wordy(rows[at])
+        """Tell whether a row above the data is narrower than the table, and is no header that lacks its corner."""
+        is_narrow = len(rows[at]) < self.right - (at + 1 in rows)
+        return is_narrow and at < max(rows) and not self._numbers(rows[at])
 
     def _may_head(self, row: Row, touches_next: bool) -> bool:
         if _is_comment(row):
@@ -143,8 +158,8 @@ class _Grid:
             return False
         if self.spaced:
             return self.width - 1 <= len(row) <= self.width and not any(map(is_number, row))
-        if len(row) == 1 and self.width == 2 and self.left not in self.numeric:
-            return True
+        if len(row) == 1 and self.width == 2 and (self.left not in self.numeric or " " not in row[0]):
+            return touches_next or self.left not in self.numeric
         return self._is_wordy(row) and not self._is_title(row)
 
     def _is_title(self, row: Row) -> bool:
@@ -218,8 +233,9 @@ class _Grid:
             return False
         if len(labels) > 5 or self.left in self.numeric or not all(cell.isdigit() for cell in others[0]):
             return True
-        raise InputError(
-            f"The first row of {self.name}, {_excerpt(row)}, may be a header or data: say whether it has a header."
+        raise AmbiguousInput(
+            f"The first row of {self.name}, {_excerpt(row)}, may be a header or data.",
+            {"a header": ("header", True), "a row of data": ("header", False)},
         )
 
 
@@ -238,6 +254,8 @@ def _is_like(row: Row, below: list[Row]) -> bool:
 
 
 def _is_comment(row: Row) -> bool:
+    if re.match(r"[!^][A-Za-z]+(_\w+| = )", row[0]):  # the metadata of GEO's downloads
+        return True
     if not row[0].startswith(("#", "%", "//")) or is_missing(row[0]):
         return False
     filled = [cell for cell in row if cell]

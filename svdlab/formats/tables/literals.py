@@ -2,56 +2,92 @@
 
 import re
 
-from svdlab.errors import InputError
-from svdlab.formats.limits import Limits
+from svdlab.errors import AmbiguousInput, InputError
+from svdlab.formats.tables.expressions import read_expression
 from svdlab.formats.tables.numbers import is_missing, is_number
 from svdlab.wording import quoted
 
 _OPENING = re.compile(r"\s*(?:\w+\s*=\s*)?(?:[\w.]+\(\s*)?(?=[\[{])")
 _CLOSING = re.compile(r"[\]}](?:\s*,\s*dtype=[\w.'\"]+)?\s*\)?(?P<transposed>'|\.T)?\s*;?\s*\Z")
-_ONE_LINE = re.compile(r"\s*[-\d./]+(?:,? +[-\d./]+)+ *(?:; *[-\d./]+(?:,? +[-\d./]+)+ *)+;?\s*")
+_LATEX = re.compile(r"(?s).*?\\begin\{(\w*matrix|array)\}(?:\{[lcr| ]+\})?(.*)\\end\{\1\}.*")
+_ONE_OR_TWO = re.compile(r"\s*-?\d+,\d+( *; *-?\d+,\d+)+;?\s*")
+_FULL_WIDTH = str.maketrans("，；［］【】（）\u3000", ",;[][]() ")
+_CELL = re.compile(r"(?:[^\s,;()]|\((?:[^()]|\([^()]*\))*\)|[()])+")
+# Text without brackets is taken for a typed matrix only up to this length.
+TYPED_CHARACTERS = 5000
 _BITMAP = re.compile(r"\s*[01]{3,}\s+[01][01\s]+")
 _DISPLAY = re.compile(r"^\s*(?:1\.0+e[+-]\d+ \*|Columns \d+ through \d+:?)\s*$", re.MULTILINE)
 
 
-def typed_matrix(name: str, text: str, limits: Limits) -> str | None:
-    """The matrix as lines of comma-separated numbers; None if the text is no literal and no bitmap."""
+def may_be_typed(start: str) -> bool:
+    """Tell from its first characters whether a long text may be a typed matrix."""
+    return bool(_OPENING.match(start) or _BITMAP.fullmatch(start) or _DISPLAY.search(start))
+
+
+def typed_matrix(name: str, text: str, decimal: str | None) -> str | None:
+    """Return the matrix as lines of comma-separated numbers; None if the text is no literal and no bitmap."""
     if display := _DISPLAY.search(text[:2000]):
         raise InputError(
             f"{name} holds {quoted(display[0].strip())}, from MATLAB's display: paste mat2str(A), or save a MAT file."
         )
     if _BITMAP.fullmatch(text[:20_000]):
-        limits.check("text_bytes", len(text), name)
         return _bitmap(text)
-    opening, closing = _OPENING.match(text), _CLOSING.search(text, max(len(text) - 200, 0))
-    if opening and closing:
-        inner = text[opening.end() + 1 : closing.start()]
-    elif len(text) < 2000 and _ONE_LINE.fullmatch(text):
-        inner = text
-    else:
+    if (rows := _typed_rows(name, text.translate(_FULL_WIDTH), decimal)) is None:
         return None
-    limits.check("text_bytes", len(text), name)
+    for number, row in enumerate(rows, 1):
+        if bad := next((cell for cell in row if _entry(cell) is None), None):
+            raise InputError(f"In {name}, {quoted(bad)} in row {number} is not a number: write out each entry.")
+        if len(row) != len(rows[0]):
+            raise InputError(f"In {name}, row {number} has {len(row)} entries, but row 1 has {len(rows[0])}: mend it.")
+    return "\n".join(",".join(str(_entry(cell)) for cell in row) for row in rows)
+
+
+def _typed_rows(name: str, text: str, decimal: str | None) -> list[list[str]] | None:
+    opening, closing = _OPENING.match(text), _CLOSING.search(text, max(len(text) - 200, 0))
+    if "\\begin{" in text and (latex := _LATEX.fullmatch(text)):
+        return [re.sub(r"\s", "", line).split("&") for line in latex[2].split("\\\\") if line.strip()]
+    if opening and closing:
+        rows = _within_brackets(name, text[opening.end() + 1 : closing.start()])
+        is_even = len(set(map(len, rows))) == 1
+        return [list(row) for row in zip(*rows, strict=True)] if closing["transposed"] and is_even else rows
+    return _without_brackets(name, text, decimal) if len(text) <= TYPED_CHARACTERS else None
+
+
+def _within_brackets(name: str, inner: str) -> list[list[str]]:
     if '"' in inner or ":" in inner:
         raise InputError(f"{name} holds names among its brackets, as JSON does: save it as CSV.")
+    inner = re.sub(r"Sqrt\[([^\[\]]*)\]", r"sqrt(\1)", inner)
     inner = re.sub(r"(?:#|(?<!\d)%)[^\n]*|\.\.\.[ \t\r]*\n", "", inner).translate(str.maketrans("{}", "[]"))
     if re.search(r"\[\s*\[", inner):
         raise InputError(f"{name} has more than two levels of brackets: a matrix has rows and columns only.")
-    lines = re.split(r"[\[\]]" if "[" in inner else r"[;\n]", inner)
-    rows = [cells for line in lines if (cells := re.findall(r"[^\s,;]+", line))]
-    _check(name, rows)
-    return "\n".join(map(",".join, zip(*rows, strict=True) if closing and closing["transposed"] else rows))
+    return _cells(re.split(r"[\[\]]" if "[" in inner else r"[;\n]", inner))
+
+
+def _without_brackets(name: str, text: str, decimal: str | None) -> list[list[str]] | None:
+    """Take rows that semicolons part, or that hold an expression. Anything else is an ordinary table."""
+    if _ONE_OR_TWO.fullmatch(text) and not decimal:
+        readings = {"a matrix of two columns": ("decimal", "."), "one row with decimal commas": ("decimal", ",")}
+        raise AmbiguousInput(f"In {name}, the commas may part entries or be decimal marks.", readings)
+    rows = _cells(re.split(r"[;\n]", text))
+    cells = [cell for row in rows for cell in row]
+    if decimal == "," or len(set(map(len, rows))) != 1 or any(_entry(cell) is None for cell in cells):
+        return None
+    is_one_line = "\n" not in text.strip() and len(rows) > 1 and len(rows[0]) > 1
+    ends_rows = len(rows[0]) > 1 and ";" in text and not re.search(r";[ \t]*\S", text)
+    return rows if is_one_line or ends_rows or re.search(r"sqrt|√|\bpi\b|π", text) else None
+
+
+def _cells(lines: list[str]) -> list[list[str]]:
+    return [cells for line in lines if (cells := _CELL.findall(line))]
+
+
+def _entry(cell: str) -> str | None:
+    if cell.startswith("(") or not (is_number(cell) or (is_missing(cell) and cell.isalpha())):
+        return None if (value := read_expression(cell)) is None else repr(value)
+    return cell
 
 
 def _bitmap(text: str) -> str | None:
     lines = [line.strip() for line in text.strip().split("\n")]
     is_padded = len(lines[0]) > 7 or (any(line.startswith("0") for line in lines) and len(set(map(len, lines))) == 1)
     return "\n".join(map(",".join, lines)) if is_padded and not any(" " in x or "\t" in x for x in lines) else None
-
-
-def _check(name: str, rows: list[list[str]]) -> None:
-    for number, row in enumerate(rows, 1):
-        for cell in row:
-            if not (is_number(cell) or (is_missing(cell) and cell.isalpha())):
-                raise InputError(f"In {name}, {quoted(cell)} in row {number} is not a number: write out each entry.")
-        if len(row) != len(rows[0]):
-            raise InputError(f"In {name}, row {number} has {len(row)} entries, but row 1 has {len(rows[0])}: mend it.")

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from svdlab.errors import InputError
+from svdlab.errors import AmbiguousInput
 
 MISSING = frozenset(
     {"", "-", "--", "–", "—", "?", ".", "..", "\\n", "na", "n/a", "n.a.", "nan", "-nan", "<na>", "null", "none"}
@@ -104,8 +104,19 @@ def decimal_mark(name: str, columns: Iterable[Iterable[str]], separator: str | N
             else:
                 votes["," if "," in cell else "."] += 1e-9  # custom decides only where nothing else does
     if doubts and max(votes.values()) < 1:
-        raise InputError(
-            f"In {name}, “{doubts[0]}” may have a decimal mark or a thousands separator: "
-            "set the decimal mark to point or comma."
-        )
+        raise ambiguous_mark(f"In {name}, “{doubts[0]}” may have a decimal mark or a thousands separator.", doubts[0])
     return max(votes, key=votes.__getitem__) if any(votes.values()) else None
+
+
+def ambiguous_mark(question: str, cell: str) -> AmbiguousInput:
+    numbers = {mark: read_number(cell, mark) for mark in ".,"}
+    return AmbiguousInput(
+        question, {f"{number.value:g}": ("decimal", mark) for mark, number in numbers.items() if number}
+    )
+
+
+def as_text(cell: object) -> str:
+    """A typed cell as a sheet shows it: 7 and not 7.0."""
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e16:
+        return str(int(cell))
+    return "" if cell is None or cell != cell else str(cell)

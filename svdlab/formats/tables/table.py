@@ -1,5 +1,6 @@
 """A table as it was read, and the numbers in it."""
 
+import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -7,12 +8,15 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from svdlab.choices import Role
 from svdlab.core.arrays import Array, Matrix
 from svdlab.errors import InputError
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.source import Source
+from svdlab.formats.tables.numbers import as_text
 from svdlab.formats.tables.options import AUTOMATIC, TableOptions
-from svdlab.wording import left_out, listed, quoted, unique_names
+from svdlab.formats.tables.roles import MEASURE, ROW_NUMBERS, TEXT, ColumnRole, assign_roles, notes_on
+from svdlab.wording import listed, quoted, unique_names
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +33,7 @@ class NamedMatrix:
 class Table:
     """A table as it was read from `source` with `options`. `how` holds those with the reader's own choices filled in.
 
-    A column of numbers with a bad cell stays text in `cells` and has its message in `faults`, which is raised when
+    A column of numbers with a bad cell stays text in `cells` and has its error in `faults`, which is raised when
     its numbers are asked for. `file_rows` holds each row's number in the file.
     """
 
@@ -37,11 +41,12 @@ class Table:
     cells: Matrix
     how: TableOptions = AUTOMATIC
     notes: tuple[str, ...] = ()
-    faults: Mapping[str, str] = field(default_factory=dict)
+    faults: Mapping[str, InputError] = field(default_factory=dict)
     file_rows: "pd.Index[int] | None" = None
     limits: Limits = COMMAND_LIMITS
     source: Source | None = None
     options: TableOptions = AUTOMATIC
+    column_groups: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # rows of words, by column
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -73,17 +78,38 @@ class Table:
     def text_columns(self) -> list[str]:
         return self.frame.columns.difference(self.numeric_columns, sort=False).tolist()
 
+    @cached_property
+    def roles(self) -> dict[str, ColumnRole]:
+        return assign_roles(self.frame, self.numeric_columns, bool(self.how.header), dict(self.how.roles))
+
+    @cached_property
+    def matrix_roles(self) -> dict[str, ColumnRole]:
+        """The roles in a matrix, where a column may count 1, 2, 3 and be data unless its heading says otherwise."""
+        return {name: MEASURE if found == ROW_NUMBERS else found for name, found in self.roles.items()}
+
+    def with_role(self, *roles: Role) -> list[str]:
+        return [name for name, found in self.roles.items() if found.role in roles]
+
     @property
     def row_names(self) -> list[str] | None:
         return self.frame.index.tolist() if self.how.row_names else None
+
+    @property
+    def row_numbers(self) -> Array:
+        """Each row's number as a spreadsheet shows it, or in a transposed table its place from 1."""
+        in_file = self.file_rows is not None and not self.how.transpose
+        return np.asarray(self.file_rows) if in_file else np.arange(1, self.shape[0] + 1)
 
     def corner(self, rows: int, columns: int) -> pd.DataFrame:
         """The first cells, for a preview."""
         return frame_of(self.cells[:rows, :columns].toarray()) if self.is_sparse else self.frame.iloc[:rows, :columns]
 
     def place(self, row: int, column: str) -> str:
-        """A cell's place in a message, from its position in `frame`."""
-        return place(row + 1 if self.file_rows is None else self.file_rows[row], column)
+        """Say where a cell of `frame` is in the file, as a spreadsheet would show it."""
+        if self.how.transpose and self.file_rows is not None and column in self.frame.columns[: len(self.file_rows)]:
+            across = str(self.frame.index[row]) if self.how.row_names else unnamed(row)
+            return place(self.file_rows[list(self.frame.columns).index(column)], across)
+        return place(self.row_numbers[row], column)
 
     def numbers(self, columns: Sequence[str] | None = None, *, gaps: bool = True) -> Array:
         """These columns, or all numeric ones, in float64 with gaps as NaN. Names a bad or an infinite cell."""
@@ -91,7 +117,7 @@ class Table:
         numeric = set(self.numeric_columns)
         for column in columns:
             if column in self.faults:
-                raise InputError(self.faults[column])
+                raise copy.copy(self.faults[column])
             if column not in numeric and column not in self.frame.columns:
                 raise InputError(f"{self.name} has no column “{column}”: choose from {listed(self.numeric_columns)}.")
             if column not in numeric:
@@ -112,27 +138,38 @@ class Table:
                 first = np.argmin(np.isfinite(entries.data))
                 raise self._not_finite(entries.data[first], self.place(entries.row[first], unnamed(entries.col[first])))
             return NamedMatrix(self.cells)
-        names, text, columns = self.row_names, self.text_columns, self.numeric_columns
-        if names is None and self.how.row_names is None and text[:1] == [self.frame.columns[0]]:
-            names = self.frame[text.pop(0)].fillna("").tolist()
-        suspects = self.frame.columns[self.frame.iloc[:1].isna().all()] if self.shape[0] > 2 else ()
-        if empty := [name for name in suspects if name in columns and self.frame[name].isna().all()]:
-            columns = list(pd.Index(columns).difference(empty, sort=False))
-        notes = left_out(text, "text") + left_out(empty, "empty")
+        naming, roles = self._naming_column(self.matrix_roles), self.matrix_roles
+        names = [as_text(cell) for cell in self.frame[naming].tolist()] if naming else self.row_names
+        columns = [name for name, found in roles.items() if found.role == "measure"]
+        notes = notes_on({name: found for name, found in roles.items() if name != naming or found.reason != TEXT})
         return NamedMatrix(self.numbers(columns, gaps=False), names, columns if self.how.header else None, notes)
 
     def transposed(self) -> "Table":
+        """Make a row of each measure. The rows' names head the columns, and rows of words become groups."""
         how = replace(self.how, transpose=True, header=bool(self.how.row_names), row_names=bool(self.how.header))
         if self.is_sparse:
             return replace(self, cells=self.cells.T.tocsr(), how=how)
-        frame = frame_of(self.numbers().T)
-        if self.row_names is not None:
-            frame.columns = pd.Index(column_names(self.row_names))
-        if self.how.header:
-            frame.index = pd.Index(self.numeric_columns)
-        return replace(
-            self, cells=frame, how=how, notes=self.notes + left_out(self.text_columns, "text"), file_rows=None
-        )
+        roles = self.roles if self.how.header else self.matrix_roles
+        naming, measures = self._naming_column(roles), [name for name in roles if roles[name].role == "measure"]
+        frame = frame_of(self.numbers(measures).T)
+        headings = [as_text(cell) for cell in self.frame[naming].tolist()] if naming else self.row_names
+        names = column_names([*(headings or frame.columns), *self.column_groups])
+        frame = frame.set_axis(names[: frame.shape[1]], axis=1).set_axis(measures if self.how.header else frame.index)
+        for title, words in zip(names[frame.shape[1] :], self.column_groups.values(), strict=True):
+            frame[title] = pd.array([words.get(name) for name in measures], "str")
+        # A row stays a measure whatever it is called: there is a gene named ID1, and there are firms named Total.
+        kept: dict[str, Role] = {name: "measure" if at < self.shape[0] else "group" for at, name in enumerate(names)}
+        how = replace(how, header=headings is not None, roles=tuple((kept | dict(self.how.roles)).items()))
+        others = notes_on({name: found for name, found in roles.items() if name != naming})
+        return replace(self, cells=frame, how=how, notes=self.notes + others, faults={}, column_groups={})
+
+    def _naming_column(self, roles: Mapping[str, ColumnRole]) -> str | None:
+        """Choose the column that names the rows, if the table has no row names and the user has not ruled them out."""
+        if self.how.row_names is not None:
+            return None
+        first = str(self.frame.columns[0])
+        named = (name for name, found in roles.items() if found.role == "name")
+        return first if roles[first].role in ("name", "group", "time") else next(named, None)
 
     def _not_finite(self, value: float, where: str) -> InputError:
         fault = "is empty or missing" if np.isnan(value) else f"is {value}, which is not finite"

@@ -1,26 +1,31 @@
 """XLSX, XLS and ODS."""
 
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from python_calamine import CalamineWorkbook, MergedCellsNotSupported, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import CalamineSheet, CalamineWorkbook, MergedCellsNotSupported, SheetTypeEnum, SheetVisibleEnum
 
+from svdlab.core.parallel import batched
 from svdlab.formats.bundles import check_zip
 from svdlab.formats.limits import Limits
 from svdlab.formats.source import Source
-from svdlab.formats.tables.columns import as_text, assemble, kept_as_text
+from svdlab.formats.tables.columns import assemble, kept_as_text
 from svdlab.formats.tables.extents import spanned_cells
-from svdlab.formats.tables.footers import FOOTNOTE_ROWS, footnotes
+from svdlab.formats.tables.footers import FOOTNOTE_ROWS, without_footer
 from svdlab.formats.tables.layout import find_layout, first_rows
+from svdlab.formats.tables.numbers import as_text
 from svdlab.formats.tables.options import KeepText, TableOptions
 from svdlab.formats.tables.table import Table, chosen_sheet
 
 KIND = "a workbook"
+BLOCK_CELLS = 500_000
 
 
 def sheet_names(source: Source, limits: Limits) -> list[str]:
@@ -39,21 +44,23 @@ def read_workbook(source: Source, options: TableOptions, keep_text: KeepText | N
             sheet, merged = workbook.get_sheet_by_name(name, load_merged_cells=False), []
         last_row, last_column = sheet.end or (0, 0)
         limits.check("cells", (last_row + 1) * (last_column + 1), source.name)
-        rows = _unmerged(sheet.to_python(skip_empty_area=False), merged)
     how = replace(options, sheet=name, encoding=None, separator=None)
-    layout = find_layout(source.name, first_rows((list(map(as_text, row)) for row in rows), how.skip_rows), how)
-    del rows[: layout.body]
-    count, notes = footnotes([[as_text(cell).strip() for cell in row] for row in rows[-FOOTNOTE_ROWS:]], layout)
-    cells = np.array(rows[: len(rows) - count], object).reshape(-1, len(layout.names))
-    cells[cells == ""] = np.nan
-    body = pd.DataFrame(cells, pd.RangeIndex(layout.body + 1, layout.body + 1 + len(cells))).infer_objects()
+    head = first_rows((list(map(as_text, row)) for row in _rows(sheet, merged)), how.skip_rows)
+    layout = find_layout(source.name, head, how)
+    # In blocks, since a sheet's cells as Python objects take several times the memory of its numbers.
+    blocks = batched(islice(_rows(sheet, merged), layout.body, None), BLOCK_CELLS // len(layout.names) + 1)
+    body = pd.concat([_frame(block, len(layout.names)) for block in blocks] or [_frame([], len(layout.names))])
+    last_rows = [[as_text(cell).strip() for cell in row] for row in body[-FOOTNOTE_ROWS:].itertuples(index=False)]
+    count, layout = without_footer(last_rows, layout)
+    body = body[: len(body) - count].infer_objects()
+    body.index = pd.RangeIndex(layout.body + 1, layout.body + 1 + len(body))
     kept = kept_as_text(source.name, layout, options, keep_text)
-    return assemble(source.name, body, replace(layout, notes=layout.notes + notes), how, kept)
+    return assemble(source.name, body, layout, how, kept)
 
 
 @contextmanager
 def _opened(source: Source, limits: Limits) -> Iterator[CalamineWorkbook]:
-    with source.parsing(KIND), source.open() as file:
+    with source.parsing(KIND, "zip"), source.open() as file:
         if zipfile.is_zipfile(file):
             check_zip(source, limits)
             limits.check("cells", spanned_cells(zipfile.ZipFile(file)), source.name)
@@ -75,9 +82,21 @@ def _names(workbook: CalamineWorkbook) -> list[str]:
     )
 
 
-def _unmerged(rows: list[list[Any]], merged: list[tuple[tuple[int, int], tuple[int, int]]]) -> list[list[Any]]:
-    """Copy a cell that is merged down several rows into each of them."""
+def _rows(sheet: CalamineSheet, merged: list[tuple[tuple[int, int], tuple[int, int]]]) -> Iterator[list[Any]]:
+    """Yield the rows from the sheet's corner on. A cell that is merged down several rows stands in each of them."""
+    margin, above = [""] * (sheet.start or (0, 0))[1], list[Any]()
+    continued: defaultdict[int, list[int]] = defaultdict(list)
     for (top, left), (bottom, right) in merged:
-        for row in rows[top + 1 : bottom + 1] if left == right else ():
-            row[left : left + 1] = rows[top][left : left + 1]
-    return rows
+        for at in range(top + 1, min(bottom, (sheet.end or (0, 0))[0]) + 1) if left == right else ():
+            continued[at].append(left)
+    for at, cells in enumerate(sheet.iter_rows() if sheet.end else ()):
+        row = [*margin, *cells]
+        for column in continued.get(at, ()):
+            row[column : column + 1] = above[column : column + 1]
+        yield (above := row)
+
+
+def _frame(rows: list[list[Any]], width: int) -> pd.DataFrame:
+    cells = np.array(rows, object).reshape(-1, width)
+    cells[cells == ""] = np.nan
+    return pd.DataFrame(cells).infer_objects()

@@ -1,12 +1,16 @@
 """Videos and sets of pictures to upright frames, and frames to MP4."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+from PIL.GifImagePlugin import GifImageFile
 
 from svdlab.errors import InputError
 from svdlab.formats.bundles import unzipped
+from svdlab.formats.deep_images import tiff_pages
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.source import Source
-from svdlab.formats.video.clip import FEWEST_FRAMES, Clip
+from svdlab.formats.video.clip import Clip
 from svdlab.formats.video.stills import is_picture, open_stills
 from svdlab.formats.video.video_files import SUFFIXES, open_video
 from svdlab.progress import Progress, silent
@@ -26,11 +30,18 @@ def open_clip(
 
 def by_clip(sources: Sequence[Source]) -> list[tuple[Source, ...]]:
     """Files that were given one after another, as clips in that order: each video or zip, and all loose pictures."""
-    gifs_are_frames = sum(source.suffix == ".gif" for source in sources) >= FEWEST_FRAMES
     clips: dict[int | None, list[Source]] = {}
     for place, source in enumerate(sources):
-        loose = gifs_are_frames if source.suffix == ".gif" else is_picture(source)
+        loose = is_picture(source) and not is_animated(source)
         # A stray file that came with the pictures stays with them, and is named in their note.
-        alone = not loose and source.suffix in (*SUFFIXES, ".zip")
-        clips.setdefault(place if alone else None, []).append(source)
+        alone = not loose and (is_picture(source) or source.suffix in (*SUFFIXES, ".zip"))
+        files = clips.pop(key := place if alone else None, [])  # so that the clip with the newest file comes last
+        files.append(source)
+        clips[key] = files
     return [tuple(files) for files in clips.values()]
+
+
+def is_animated(source: Source) -> bool:
+    with suppress(OSError, SyntaxError, InputError), source.open() as file:
+        return tiff_pages(source) > 1 or (source.suffix == ".gif" and GifImageFile(file).is_animated)
+    return False

@@ -58,23 +58,24 @@ class Converter:
 
 @dataclass(frozen=True, eq=False)
 class Frame:
-    """A decoded frame. `turns` are the quarter turns anticlockwise that bring it upright."""
+    """A decoded frame. `turns` are the quarter turns anticlockwise that bring it upright, before any mirroring."""
 
     raw: VideoFrame
     converter: Converter
     turns: int = 0
+    is_mirrored: bool = False
 
     def rgb(self, height: int, width: int) -> Array:
-        return np.rot90(self._converted(height, width, "rgb24"), self.turns)
+        return self._upright(self._converted(height, width, "rgb24"))
 
     def vector(self, grid: Grid) -> Array:
         """Luma and chroma, scaled to the grid."""
         vector = self._converted(grid.height, grid.width, "yuv420p").ravel()
-        if not self.turns:
+        if not (self.turns or self.is_mirrored):
             return vector
         lying = Grid(grid.width, grid.height) if self.turns % 2 else grid
         planes = lying.luma(vector), *lying.chroma(vector)
-        return np.concatenate([np.rot90(plane, self.turns).ravel() for plane in planes])
+        return np.concatenate([self._upright(plane).ravel() for plane in planes])
 
     def padded(self, height: int, width: int) -> Array:
         """The vector at this size, with an odd side padded by a pixel: H.264 needs even ones."""
@@ -83,6 +84,9 @@ class Frame:
             margins = (0, height % 2), (0, width % 2), (0, 0)
             frame = self.converter.of_rgb(np.pad(self.rgb(height, width), margins, "edge"))
         return frame.vector(Grid.within(height, width))
+
+    def _upright(self, pixels: Array) -> Array:
+        return np.rot90(pixels, self.turns)[:, :: -1 if self.is_mirrored else 1]
 
     def _converted(self, height: int, width: int, kind: str) -> Array:
         height, width = (width, height) if self.turns % 2 else (height, width)

@@ -11,7 +11,8 @@ from svdlab.core.arrays import Array
 from svdlab.core.parallel import mapped
 from svdlab.errors import InputError
 from svdlab.formats.bundles import in_natural_order
-from svdlab.formats.images import WRITABLE, read_image
+from svdlab.formats.deep_images import Levels, black_and_white, tiff_pages
+from svdlab.formats.images import DEPTH_LOST, WRITABLE, read_deep_values, read_image
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.source import Source
 from svdlab.formats.video.clip import FEWEST_FRAMES, Clip, require_frames
@@ -20,6 +21,7 @@ from svdlab.wording import left_out
 
 # Pictures have no timing. Less than a second's worth is taken for photos, and shown one a second.
 USUAL_FPS = 25
+LEVEL_SAMPLES, HOT_SHARE = 8, 1e-3
 
 
 def is_picture(source: Source) -> bool:
@@ -29,9 +31,12 @@ def is_picture(source: Source) -> bool:
 def open_stills(files: Sequence[Source], fps: float | None, limits: Limits) -> Clip:
     pictures = in_natural_order(filter(is_picture, files))
     first, others = pictures[0], [file.name for file in files if not is_picture(file)]
-    if len(pictures) == 1:
+    pages = (
+        [(first, page) for page in range(tiff_pages(first))] if len(pictures) == 1 else [(file, 0) for file in pictures]
+    )
+    if len(pages) == 1:
         raise InputError(
-            f"{first.name} is the only picture, and of an animation only GIF is read: "
+            f"{first.name} is the only picture, and only GIF and TIFF are read as frames: "
             f"give a video, or at least {FEWEST_FRAMES} pictures."
         )
     folder = PurePosixPath(first.name).parent
@@ -39,9 +44,25 @@ def open_stills(files: Sequence[Source], fps: float | None, limits: Limits) -> C
         raise InputError(f"{first.name} and {stray.name} are in different folders: give the frames of one clip.")
     if twice := next((a.name for a, b in pairwise(pictures) if a.name == b.name), None):
         raise InputError(f"Two pictures are called {twice}: give the frames of one clip, each once.")
-    readable, names = replace(limits, pixels=max(limits.pixels, limits.frame_pixels)), [file.name for file in pictures]
-    clip = clip_of_pictures(names, lambda index: read_image(pictures[index], readable).pixels, fps, limits)
-    return replace(clip, notes=left_out(others, "not pictures"))
+    readable = replace(limits, pixels=max(limits.pixels, limits.frame_pixels))
+    levels = _common_levels(pages, readable)
+
+    def read(index: int) -> Array:
+        return read_image(pages[index][0], readable, pages[index][1], levels).pixels
+
+    clip = clip_of_pictures([file.name for file, _ in pages], read, fps, limits)
+    return replace(clip, notes=left_out(others, "not pictures") + (DEPTH_LOST,) * bool(levels))
+
+
+def _common_levels(pages: Sequence[tuple[Source, int]], limits: Limits) -> Levels | None:
+    """Choose one black and white for all frames of more than 8 bits, which a few hot pixels do not move."""
+    extremes = []
+    for source, page in pages[:: len(pages) // LEVEL_SAMPLES + 1]:
+        with source.parsing("a picture", "picture"):
+            if (values := read_deep_values(source, limits, page)) is None:
+                return None
+        extremes.append(np.quantile(values[..., :3], [HOT_SHARE, 1 - HOT_SHARE], method="nearest"))
+    return black_and_white(np.array(extremes))
 
 
 def clip_of_pictures(

@@ -12,20 +12,22 @@ from av.container import InputContainer
 from svdlab.core.arrays import Array
 from svdlab.core.parallel import WORKERS
 from svdlab.errors import InputError
+from svdlab.formats.images import HDR_TRANSFERS
 from svdlab.formats.limits import Limits
 from svdlab.formats.source import Source
 from svdlab.formats.video.clip import Clip, require_frames
 from svdlab.formats.video.frames import COLOUR_TAGS, Colours, Converter, Frame
 from svdlab.progress import Progress
 
-KIND = "an MP4, MOV, WebM, MKV, AVI or GIF video"
-SUFFIXES = ".mp4", ".m4v", ".mov", ".webm", ".mkv", ".avi", ".gif"
+KIND = "an MP4, MOV, WebM, MKV, AVI, MPEG or GIF video"
+SUFFIXES = ".mp4", ".m4v", ".mov", ".webm", ".mkv", ".avi", ".gif", ".mpg", ".mpeg", ".mts", ".m2ts", ".ts", ".3gp"
 
 # FFmpeg also reads playlists, which would let a file name other files and hosts.
-CONTAINED = {"format_whitelist": "mov,matroska,avi,gif", "protocol_whitelist": "none"}
+CONTAINED = {"format_whitelist": "mov,matroska,avi,gif,mpeg,mpegts,mpegvideo", "protocol_whitelist": "none"}
 
-# The tags of the PQ and HLG transfer curves.
-HDR_TAGS = (16, 18)
+# Players take a clip with no colour tag for BT.709 from this size on.
+HD_WIDTH, HD_HEIGHT = 1280, 720
+UNTAGGED = 2
 
 
 def open_video(source: Source, limits: Limits, progress: Progress) -> Clip:
@@ -36,8 +38,11 @@ def open_video(source: Source, limits: Limits, progress: Progress) -> Clip:
         aspect = stream.sample_aspect_ratio or Fraction(1)
         if _stamps_mislead(container, stream):
             keys = keys[:1]
-        tag = stream.codec_context.colorspace
-    colours: Colours = next((name for name, known in COLOUR_TAGS.items() if known == tag), "ITU601")
+        tag, is_hd = stream.codec_context.colorspace, stream.width >= HD_WIDTH or stream.height >= HD_HEIGHT
+    colours: Colours = next(
+        (name for name, known in COLOUR_TAGS.items() if known == tag),
+        "ITU709" if is_hd and tag == UNTAGGED else "ITU601",
+    )
     film = _VideoFile(source, limits, stamps, keys, colours)
     if not (found := list(film.frames([0]))):
         raise InputError(f"No frame of {source.name} can be decoded: save it again, as H.264 in MP4.")
@@ -50,7 +55,7 @@ def open_video(source: Source, limits: Limits, progress: Progress) -> Clip:
     notes = []
     if declared > end * tick + max(2 * np.median(np.diff(times)), 0.1):
         notes.append(f"{source.name} is cut short: only {times[-1]:.1f} s of its {declared:.1f} s are there.")
-    if first.raw.color_trc in HDR_TAGS:
+    if first.raw.color_trc in HDR_TRANSFERS:
         notes.append(f"{source.name} is HDR, and is read without tone mapping, so the results look paler.")
     return Clip(source.name, height, width, times, keys, film.frames, colours, aspect, tuple(notes))
 
@@ -78,15 +83,16 @@ class _VideoFile:
                     return
                 position, raw = found
                 if position <= indices[-1] or len(indices) == 1:
-                    yield position, Frame(raw, converter, round(raw.rotation / 90) % 4)
+                    yield position, Frame(raw, converter, *_orientation(raw))
 
     def _decoded(
         self, container: InputContainer, stream: av.VideoStream, needed: set[int]
     ) -> Iterator[tuple[int, av.VideoFrame]]:
         counted, index = _stamps_mislead(container, stream), -1
+        can_skip = not counted and stream.codec_context.name in ("h264", "hevc")  # a packet of AV1 holds several frames
         for packet in _packets(container, stream):
             # Frames that are not asked for, and on which no other depends, are not decoded.
-            stream.codec_context.skip_frame = "DEFAULT" if counted or packet.pts in needed else "NONREF"
+            stream.codec_context.skip_frame = "NONREF" if can_skip and packet.pts not in needed else "DEFAULT"
             try:
                 frames = stream.decode(packet)
             except av.InvalidDataError:
@@ -102,7 +108,7 @@ def _opened(source: Source, limits: Limits) -> Iterator[tuple[InputContainer, av
     # Holds the decoder to the limit even where a header lies. Decoders pad their frames, hence the margin.
     bounded = {"max_pixels": str(min(2 * limits.frame_pixels + 100_000, 2**31 - 1))}
     with (
-        source.parsing(KIND),
+        source.parsing(KIND, "video"),
         source.open() as file,
         av.open(file, "r", options=bounded, container_options=CONTAINED, metadata_errors="ignore") as container,
     ):
@@ -110,17 +116,30 @@ def _opened(source: Source, limits: Limits) -> Iterator[tuple[InputContainer, av
             raise InputError(f"{source.name} holds no picture track: choose a video.")
         if not stream.width:
             raise InputError(
-                f"{source.name} is damaged, or its frames are far past the limit of {limits.frame_pixels:,} pixels: "
-                "save it again, smaller."
+                f"{source.name} has frames that cannot be decoded, or far more than "
+                f"{limits.frame_pixels:,} pixels each: save it again, as H.264 in MP4."
             )
         limits.check("frame_pixels", stream.width * stream.height, source.name)
         stream.codec_context.options = bounded
         yield container, stream
 
 
+def _orientation(raw: av.VideoFrame) -> tuple[int, bool]:
+    """Return the quarter turns that bring a frame upright, and whether it is then to be mirrored."""
+    if (tag := raw.side_data.get("DISPLAYMATRIX")) is None:
+        return 0, False
+    a, b, _, c, d = np.frombuffer(bytes(tag), np.int32)[:5].astype(float)
+    is_mirrored = a * d < b * c
+    return round(np.arctan2(-b, -a if is_mirrored else a) / (np.pi / 2)) % 4, bool(is_mirrored)
+
+
 def _stamps_mislead(container: InputContainer, stream: av.VideoStream) -> bool:
-    """Tell whether frames must be counted from the start: AVI stamps them in the order of decoding, not of showing."""
-    return container.format.name == "avi" and bool(stream.codec_context.has_b_frames)
+    """Tell whether frames must be counted from the start.
+
+    AVI stamps them in the order of decoding, not of showing, and MPEG streams have no index to seek by.
+    """
+    kind = container.format.name
+    return kind.startswith("mpeg") or (kind == "avi" and bool(stream.codec_context.has_b_frames))
 
 
 def _packets(container: InputContainer, stream: av.VideoStream) -> Iterator["av.Packet[av.VideoStream]"]:
@@ -136,10 +155,12 @@ def _index(
 ) -> tuple[Array, Array, int]:
     """The frames' time stamps in order, the places of the key frames, and the stamp of the end."""
     limits.check("frames", stream.frames if container.format.name != "avi" else 0, source.name)
-    rows, done = [], 0
+    rows: list[tuple[int, int, bool]] = []
+    done = 0
     for packet in _packets(container, stream):
-        if packet.size and packet.pts is not None and not packet.is_discard:
-            rows.append((packet.pts, packet.duration or 0, packet.is_keyframe))
+        stamp = packet.pts if packet.pts is not None or not rows else rows[-1][0] + rows[-1][1]
+        if packet.size and stamp is not None and not packet.is_discard:
+            rows.append((stamp, packet.duration or 0, packet.is_keyframe))
             limits.check("frames", len(rows), f"{source.name}, as far as it was read,")
             progress(done := done + packet.size, source.size)
     require_frames(len(rows), source.name)

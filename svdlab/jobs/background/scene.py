@@ -8,12 +8,12 @@ import numpy as np
 from svdlab.choices import BackgroundMethod
 from svdlab.core.arrays import Array, eight_bit
 from svdlab.core.background import checks, robust
-from svdlab.core.background.batches import BATCH, batched, by_parts
+from svdlab.core.background.batches import BATCH, by_parts
 from svdlab.core.background.frames import BackgroundModel
 from svdlab.core.background.rpca import fit_rpca
 from svdlab.core.background.textbook import fit_textbook
 from svdlab.core.compress import LUMA
-from svdlab.core.parallel import mapped
+from svdlab.core.parallel import batched, mapped
 from svdlab.core.ranks import RankRule
 from svdlab.core.yuv import Grid
 from svdlab.errors import InputError

@@ -71,7 +71,7 @@ def decompose(
         factors = svd(triangle, parts.rows)
         spectrum = replace(Spectrum.of(triangle, factors.s), shape=(parts.rows, width))
         rank = (rule and rule.rank(spectrum)) or len(factors.s)
-        notes = [*parts.notes, *left_out(parts.labels, "text")]
+        notes = list(parts.notes)
         if folder:
             kept = factors.truncated(min(rank, spectrum.numerical_rank or 1))
             if len(kept.s) < rank:

@@ -1,5 +1,6 @@
 """A table in parts, on Dask. Workers need svdlab installed, and the files at the same paths as here."""
 
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -19,8 +20,10 @@ from svdlab.core.parallel import WORKERS
 from svdlab.core.pca.summary import Summary, summarise, triangular, typical_row
 from svdlab.errors import InputError
 from svdlab.formats.source import Source
+from svdlab.formats.tables import Table
+from svdlab.formats.tables.options import TableOptions
+from svdlab.formats.tables.roles import MEASURE, TEXT, notes_on
 from svdlab.formats.tables.table import frame_of
-from svdlab.jobs import observations
 from svdlab.progress import Progress
 from svdlab.wording import listed, quoted
 
@@ -37,6 +40,7 @@ except ImportError as error:
 PART_BYTES = 64 * 2**20
 MOST_THREADS = 3
 MOST_COLUMNS = 4000
+WORKER_WAIT_SECONDS = 20  # long enough for a worker that died to be started again
 
 Compute = Callable[[Any, Progress], Any]
 
@@ -80,7 +84,7 @@ def open_parts(path: Path, columns: Sequence[str] | None = None, *, keep_row_num
     """A folder of Parquet files, one Parquet file, or one NPY file."""
     if not path.exists():
         raise InputError(f"{path} does not exist: check the path.")
-    with Source(path.name, path).parsing("a folder of Parquet files or a NPY file"):
+    with Source(path.name, path).parsing("a folder of Parquet files or a NPY file", "table"):
         frame, rows = (_npy_frame if path.suffix.lower() == ".npy" else _parquet_frame)(path.resolve())
         heads = (part.head(1000, compute=False).compute(scheduler="synchronous") for part in frame.partitions)
         head = next(filter(len, heads)).copy()
@@ -89,16 +93,22 @@ def open_parts(path: Path, columns: Sequence[str] | None = None, *, keep_row_num
     empty = [name for name in blank if not frame[name].count().compute(scheduler="synchronous")]
     if unknown := [name for name in columns or () if name not in numeric]:
         raise InputError(f"{path.name} has no column of numbers {listed(unknown)}: choose from {listed(numeric)}.")
-    others = ({} if columns or keep_row_numbers else observations.non_measurements(head)) | dict.fromkeys(
-        empty, "empty"
+    known = head.drop(columns=[name for name in blank if name not in empty])
+    table = Table(path.name, known, TableOptions(header=path.suffix.lower() != ".npy"))
+    roles = dict.fromkeys(blank, MEASURE) | (table.matrix_roles if keep_row_numbers else table.roles)
+    roles |= {name: MEASURE for name in columns or () if name not in empty}
+    chosen = [name for name in dict.fromkeys(columns or numeric) if roles[name].role == "measure"]
+    labels = [name for name in frame.columns if roles[name].role in ("name", "group", "time")]
+    notes = (
+        ()
+        if columns
+        else notes_on({name: found for name, found in roles.items() if keep_row_numbers or found.reason != TEXT})
     )
-    chosen = [name for name in dict.fromkeys(columns or numeric) if name not in others]
-    labels = [name for name in frame.columns if name not in numeric or (name in others and name not in empty)]
     if not 0 < len(chosen) <= MOST_COLUMNS:
         raise InputError(
             f"{path.name} has {len(chosen):,} columns of numbers: --scheduler takes 1 to {MOST_COLUMNS:,}."
         )
-    return Parts(path.name, frame, rows, head, chosen, labels, tuple(observations.notes_on(others)))
+    return Parts(path.name, frame, rows, head, chosen, labels, notes)
 
 
 def _parquet_frame(path: Path) -> tuple[Any, int]:
@@ -110,7 +120,11 @@ def _parquet_frame(path: Path) -> tuple[Any, int]:
     # pandas' own metadata would bring back column names that are numbers, which Dask cannot select.
     by_number = any(type(name) is not str for name in schema.empty_table().to_pandas().columns)
     options = {"arrow_to_pandas": {"ignore_metadata": True}} if by_number else {}
-    frame = dd.read_parquet(path, blocksize=PART_BYTES, split_row_groups="adaptive", **options)
+    # Dask by itself would list other files: those in _temporary/ too, and none that ends in .gzip.
+    paths = [file.path for file in files]
+    frame = dd.read_parquet(
+        paths, parquet_file_extension=None, blocksize=PART_BYTES, split_row_groups="adaptive", **options
+    )
     decimals = {column.name: float for column in schema if types.is_decimal(column.type)}
     return frame.astype(decimals) if decimals else frame, sum(file.metadata.num_rows for file in files)
 
@@ -177,8 +191,11 @@ def _compute_here(collection: Any, progress: Progress) -> Any:
 
 def _compute_on(client: Client, collection: Any, progress: Progress) -> Any:
     """Compute on a cluster. The bar follows the tasks that the scheduler still has to run."""
-    future, most = client.compute(collection), 1
+    future, most, last_worker = client.compute(collection), 1, time.monotonic()
     while not future.done():
+        last_worker = time.monotonic() if client.nthreads() else last_worker
+        if time.monotonic() - last_worker > WORKER_WAIT_SECONDS:
+            raise InputError(f"The Dask cluster has had no worker for {WORKER_WAIT_SECONDS} s: start one, and retry.")
         left = client.run_on_scheduler(_unfinished)
         most = max(most, left)
         progress(most - left, most)

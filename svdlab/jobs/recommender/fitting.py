@@ -11,7 +11,7 @@ from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.ratings.arrangement import DETECTED, RatingColumns
 from svdlab.formats.ratings.models import RecommenderModel, read_model
 from svdlab.formats.ratings.reading import NamedRatings, name_columns, read_pairs, read_ratings, unpack, with_titles
-from svdlab.formats.saved import HEADER, is_saved_file
+from svdlab.formats.saved import is_saved_file
 from svdlab.formats.source import Source
 from svdlab.formats.tables import AUTOMATIC, Table, TableOptions, read_table
 from svdlab.jobs.notes import lowered_rank
@@ -33,7 +33,7 @@ def open_ratings(
 ) -> NamedRatings:
     """Open a list or grid of ratings, a zip of MovieLens, or the ratings in a model. `names` is a table of titles."""
     file, packed_names = run("Unpacking", unpack, source, limits=limits)
-    if is_model(file):
+    if is_saved_file(file):
         data = run("Opening the model", read_model, file, limits=limits).data
     else:
         table = ratings_table(source, options, overrides, limits=limits, progress=progress, run=run)
@@ -62,14 +62,8 @@ def name_items(data: NamedRatings, names: Source, *, limits: Limits = COMMAND_LI
     return with_titles(data, read_table(names, TableOptions(row_names=False), keep_text=name_columns, limits=limits))
 
 
-def is_model(source: Source) -> bool:
-    """Tell a saved model from ratings. A cut one has lost its directory, but still starts with its header's name."""
-    with source.open() as file:
-        return f"{HEADER}.npy".encode() in file.read(64) or is_saved_file(source)
-
-
 def open_model(source: Source, names: Source | None = None, *, limits: Limits = COMMAND_LIMITS) -> RecommenderModel:
-    if not is_model(source):
+    if not is_saved_file(source):
         raise InputError(f"{source.name} is not a saved model: make one with svdlab recommend fit.")
     model = read_model(source, limits=limits)
     return replace(model, data=name_items(model.data, names, limits=limits)) if names else model

@@ -12,6 +12,7 @@ from svdlab.core.recommender import lists
 from svdlab.core.recommender.ratings import row_counts, unit_rows
 from svdlab.errors import InputError
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
+from svdlab.formats.ratings.cells import plain_ids
 from svdlab.formats.ratings.models import RecommenderModel
 from svdlab.formats.tables import write_table
 from svdlab.progress import Progress, silent
@@ -71,6 +72,7 @@ def top(
     """These users' lists, or everybody's: `user`, `item`, `rank`, `rating`, and `title` if the items have titles."""
     data = model.data
     ids = data.users if users is None else pd.Index(list(users), dtype="str").unique()
+    ids = ids.where(ids.isin(data.users), plain_ids(ids))
     limits.check("cells", 4 * len(ids) * min(n, len(data.items)), "The table of lists")
     histories = data.ratings.histories(places := data.users.get_indexer(ids))
     notes = [

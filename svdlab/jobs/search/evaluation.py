@@ -90,6 +90,10 @@ def load_qrels(
     notes = []
     if unjudged := len(asked.ids) - len(cases):
         notes.append(f"Left out, as they have no judgements: {unjudged:,} of the {len(asked.ids):,} queries.")
+    if not_given := len(judged) - len(cases):
+        notes.append(
+            f"Left out of the means, as they are judged but not among the queries: {not_given:,} of {len(judged):,}."
+        )
     if absent:
         notes.append(f"Judged, but not in the collection, so counted as missed: {listed(sorted(absent))}.")
     return TestCollection(
@@ -98,7 +102,7 @@ def load_qrels(
 
 
 def evaluate(tests: TestCollection, scorer: Scorer, most: int = RUN_DEPTH, *, progress: Progress = silent) -> Measures:
-    """The means over all judged queries, one that finds nothing counting as 0."""
+    """Average over the judged queries that were given, one that finds nothing counting as 0."""
     found = [tests.evaluate(case, scorer.scores(case.query), most) for case in _each(tests.cases, progress)]
     return Measures(
         float(np.mean([each.average_precision for each in found])),

@@ -13,7 +13,7 @@ from svdlab.formats.source import Source
 from svdlab.jobs import compress as job
 from svdlab.jobs.compress import Approximation, PictureDecomposition
 from svdlab.ui import layout, pictures, settings
-from svdlab.ui.runner import run, run_job, run_now
+from svdlab.ui.runner import run, run_job
 from svdlab.ui.settings import as_titled, between, current, url_bound
 from svdlab.ui.views import picture_comparison as comparison
 from svdlab.wording import file_size
@@ -65,7 +65,7 @@ def _rule(decomposition: PictureDecomposition) -> RankRule:
 
 def _wipe(decomposition: PictureDecomposition, rank: int) -> None:
     ranks = {"Original": None, f"Rank {rank}": rank}
-    pictures.wipe({label: run_now("Making the preview", job.small_png, decomposition, k) for label, k in ranks.items()})
+    pictures.wipe({label: run("Making the preview", job.small_png, decomposition, k) for label, k in ranks.items()})
 
 
 def _several_ranks(decomposition: PictureDecomposition) -> None:

@@ -11,7 +11,7 @@ from svdlab.formats.source import Source
 from svdlab.jobs import denoise as job
 from svdlab.jobs.denoise import Denoised
 from svdlab.ui import layout, settings
-from svdlab.ui.runner import run, run_now
+from svdlab.ui.runner import run
 from svdlab.ui.settings import between, url_bound
 from svdlab.ui.views import picture_comparison as comparison
 
@@ -25,14 +25,14 @@ def show(picture: Picture, source: Source) -> None:
     bound = url_bound("added", SAMPLE_NOISE if source.is_sample else 0, between(0, 60))
     added = st.sidebar.slider("Add noise first, levels", 0, 60, help=meaning, **bound)
     noisy = run("Adding noise", job.add_noise, picture, added) if added else picture
-    estimate = min(math.floor(run_now("Estimating the noise", job.estimate_noise, noisy) * 10) / 10, MOST_NOISE)
+    estimate = min(math.floor(run("Estimating the noise", job.estimate_noise, noisy) * 10) / 10, MOST_NOISE)
     meaning = "It starts at the estimate. Raise it if grain remains, and lower it to keep more detail."
     bound = url_bound("noise", estimate, between(0, MOST_NOISE))
     noise = st.sidebar.slider(
         "Noise to remove, levels", 0.0, MOST_NOISE, step=0.1, format="%.1f", help=meaning, **bound
     )
     result = run("Removing the noise", job.denoise, noisy, noise)
-    gain = run_now("Measuring the gain", job.gain, picture, noisy, result.picture) if added else None
+    gain = run("Measuring the gain", job.gain, picture, noisy, result.picture) if added else None
     described = figures.describe(noisy, result, [] if added else [source], gain)
 
     compared = {"Noisy" if added else "Original": noisy, "Denoised": result.picture}

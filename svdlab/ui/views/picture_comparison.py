@@ -11,7 +11,7 @@ from svdlab.formats.images import Picture, can_hold, encode_image
 from svdlab.formats.source import Source
 from svdlab.jobs import pictures as job
 from svdlab.ui import layout, pictures
-from svdlab.ui.runner import deferred, run_now
+from svdlab.ui.runner import deferred, run
 from svdlab.ui.settings import between, url_bound
 from svdlab.wording import file_size
 
@@ -19,7 +19,7 @@ CROP_SIDE = 420
 
 
 def wipe(compared: Mapping[str, Picture]) -> None:
-    pictures.wipe({label: run_now("Making the preview", job.Preview.of, shown) for label, shown in compared.items()})
+    pictures.wipe({label: run("Making the preview", job.Preview.of, shown) for label, shown in compared.items()})
 
 
 def crop(compared: Mapping[str, Picture]) -> None:
@@ -50,6 +50,6 @@ def opened_svdz(picture: Picture, source: Source) -> None:
         Headline("File", file_size(source.size), "The size of this .svdz."),
         bits_headline(picture, source.size),
     )
-    pictures.fitted(run_now("Making the preview", job.preview, picture).with_alpha())
+    pictures.fitted(run("Making the preview", job.preview, picture).with_alpha())
     with layout.downloads():
         image_downloads(picture, source.stem)

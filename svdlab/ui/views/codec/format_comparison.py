@@ -12,7 +12,7 @@ from svdlab.jobs.codec import Compressed
 from svdlab.jobs.codec import format_comparison as job
 from svdlab.jobs.codec.format_comparison import PATCH_CODEC, EncodedFile
 from svdlab.ui import layout
-from svdlab.ui.runner import deferred, run, run_now
+from svdlab.ui.runner import deferred, run
 from svdlab.ui.settings import url_bound
 from svdlab.wording import dimensions, file_size
 
@@ -23,7 +23,7 @@ HIGH_MEMORY_FORMATS, HIGH_MEMORY_PIXELS = ("AVIF", "Lossless WebP"), 26_000_000
 
 
 def show(picture: Picture, result: Compressed, source: Source) -> None:
-    measured = run_now("Sampling the picture", job.sample, picture)
+    measured = run("Sampling the picture", job.sample, picture)
     if measured is not picture:
         note, can_wait = st.empty(), picture.width * picture.height <= MOST_MEASURED_PIXELS
         if can_wait and st.toggle(

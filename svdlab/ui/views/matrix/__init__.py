@@ -17,21 +17,21 @@ from svdlab.figures.matrix import noise_threshold
 from svdlab.figures.matrix.results import against_qr
 from svdlab.figures.matrix.unit_circle import unit_circle
 from svdlab.figures.rank_explorer import rank_explorer as rank_explorer
-from svdlab.formats.limits import APP_LIMITS
 from svdlab.formats.source import Source
 from svdlab.formats.tables import NamedMatrix as NamedMatrix
 from svdlab.jobs import matrix as job
 from svdlab.jobs.matrix import MatrixDecomposition
 from svdlab.samples.textbook import DIGIT
 from svdlab.ui import layout, settings
-from svdlab.ui.runner import deferred, run, run_job, run_now
+from svdlab.ui.budget import APP_LIMITS
+from svdlab.ui.runner import deferred, run, run_job
 from svdlab.ui.settings import between, current, url_bound
 from svdlab.ui.tables import open_table
 from svdlab.ui.views.matrix import by_hand
 
 
 def show(source: Source) -> None:
-    table, is_digit = open_table(source), source == DIGIT.source
+    table, is_digit = open_table(source, as_matrix=True), source == DIGIT.source
     matrix = run("Checking the numbers", job.open_matrix, table)
     first, shape = run("Decomposing the matrix", job.decompose, matrix, job.first_ceiling(matrix)), matrix.values.shape
     usual = 2 if is_digit else RankRule("energy", 0.9).rank(first.spectrum) or min(10, len(first.factors.s))
@@ -85,7 +85,7 @@ def _denoising(decomposition: MatrixDecomposition, rank: int) -> None:
     true_rank = left.slider("True rank of a generated matrix", 1, 12, **url_bound("true_rank", 5, between(1, 12)))
     meaning = "The standard deviation of the noise. The true entries have a size of 1 on average."
     noise = right.slider("Noise", 0.05, 3.0, step=0.05, help=meaning, **url_bound("noise", 0.5, between(0.05, 3)))
-    layout.draw(noise_threshold.experiment(run_now("Adding noise", noisy_matrix, true_rank, noise)))
+    layout.draw(noise_threshold.experiment(run("Adding noise", noisy_matrix, true_rank, noise)))
     layout.section("This matrix")
     layout.draw(noise_threshold.of_spectrum(decomposition.spectrum, rank))
 

@@ -1,30 +1,32 @@
 """From the visitor's file and settings to a model."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, get_args
 
 import pandas as pd
 import streamlit as st
 
-from svdlab.choices import FACTORS, RANKER_RANK, Similarity
+from svdlab.choices import FACTORS, RANKER_RANK, Meaning, RatingsLayout, Similarity
 from svdlab.core.ranks import RankRule
 from svdlab.core.recommender import neighbours
 from svdlab.core.recommender.lists import RECALLED
 from svdlab.core.recommender.methods import FOR_COUNTS, RecommenderMethod
 from svdlab.core.recommender.ratings import Ratings
 from svdlab.figures.recommender import ListSettings, RatingsFile
-from svdlab.formats.ratings.arrangement import NONE, RatingColumns
-from svdlab.formats.ratings.headings import WIDEST_LIST
+from svdlab.formats.ratings.arrangement import DETECTED, NONE, RatingColumns
+from svdlab.formats.ratings.headings import MOST_COLUMNS
 from svdlab.formats.ratings.models import RecommenderModel
 from svdlab.formats.ratings.reading import unpack
+from svdlab.formats.saved import is_saved_file
 from svdlab.formats.source import Source
 from svdlab.jobs.recommender import fitting, serving
 from svdlab.jobs.recommender.titles import TITLES, method_title
 from svdlab.ui import settings
 from svdlab.ui.runner import run, run_job
-from svdlab.ui.settings import between, page_key, url_bound
+from svdlab.ui.settings import as_titled, between, current, page_key, url_bound
 from svdlab.ui.sources import pick_extra
 from svdlab.ui.tables import open_table
+from svdlab.ui.text import literal
 
 # A longer menu is slow to send and to search; the rest can be typed.
 MENU_LENGTH = 10_000
@@ -35,12 +37,14 @@ SIMILARITIES: dict[Similarity, str] = {"cosine": "Cosine", "pearson": "Pearson",
 def pick_model(source: Source) -> tuple[RecommenderModel, RatingsFile, ListSettings]:
     method_slot, lists_slot = st.sidebar.container(), st.sidebar.container()
     file = RatingsFile(source, names=None if source.is_sample else _item_names(source))
-    if fitting.is_model(source):
+    if is_saved_file(source):
         model = run("Opening the model", fitting.open_model, source, file.names)
         method_slot.caption(f"A saved model, used as it was fitted: {method_title(model.method)}.")
     else:
         file = _with_layout(file)
         data = run_job(fitting.open_ratings, source, file.options, file.overrides, file.names)
+        if not source.is_sample:
+            st.caption(literal(f"Read as {data.found}."))
         with method_slot:
             method = _method(data.ratings)
         model = run("Fitting the model", fitting.fit, data, method)
@@ -68,23 +72,26 @@ def _item_names(source: Source) -> Source | None:
 
 
 def _with_layout(file: RatingsFile) -> RatingsFile:
-    """Ask how the table is to be read, and which column is which."""
-    key, parts = page_key(f"columns_{file.source.digest[:12]}"), RatingColumns.__dataclass_fields__
-    overrides = RatingColumns(*(st.session_state.get(f"{key}_{part}") for part in parts))
+    """Ask how the table is to be read, and which column is which. The link holds columns by their places."""
+    names = [f"table_{option}" for option in DETECTED.as_options()]
+    settings.reset_on_change(names[:-1], file.source)
+    chosen: list[Any] = [current(name, None, lambda value: isinstance(value, str)) for name in names]
+    overrides = RatingColumns(*chosen)
     unpacked = run("Unpacking", unpack, file.source)[0]
     table = open_table(unpacked, read=lambda options: run_job(fitting.ratings_table, file.source, options, overrides))
-    columns = [] if table.is_sparse else table.frame.columns[:WIDEST_LIST].tolist()
+    headings = [] if table.is_sparse else table.frame.columns[:MOST_COLUMNS].tolist()
+    columns = {str(place): str(heading) for place, heading in enumerate(headings, 1)}
     choices = {
-        "Layout": ["list", "grid"],
-        "User column": [*columns, NONE],
+        "Layout": as_titled(get_args(RatingsLayout)),
+        "User column": columns | {NONE: "(none)"},
         "Item column": columns,
-        "Rating column": [*columns, NONE],
-        "Time column": [*columns, NONE],
-        "The values are": ["ratings", "counts"],
+        "Rating column": columns | {NONE: "(none)"},
+        "Time column": columns | {NONE: "(none)"},
+        "The values are": as_titled(get_args(Meaning)),
     }
     with st.sidebar.expander("Layout and columns"):
-        for part, (label, options) in zip(parts, choices.items(), strict=True):
-            st.selectbox(label, options, None, key=f"{key}_{part}", placeholder="automatic", persist_state="session")
+        for name, (label, titles) in zip(names, choices.items(), strict=True):
+            settings.optional(label, titles, name)
     return replace(file, options=replace(table.options, row_names=table.options.row_names or None), overrides=overrides)
 
 

@@ -6,13 +6,13 @@ import streamlit as st
 from svdlab.errors import InputError
 from svdlab.figures import recommender as figures
 from svdlab.figures.recommender import ListSettings
-from svdlab.formats.limits import APP_LIMITS
 from svdlab.formats.ratings.models import RecommenderModel
 from svdlab.formats.ratings.reading import NamedRatings
 from svdlab.formats.tables import write_csv
 from svdlab.jobs.recommender import serving
 from svdlab.ui import layout
-from svdlab.ui.runner import deferred, run, run_now
+from svdlab.ui.budget import APP_LIMITS
+from svdlab.ui.runner import deferred, run
 from svdlab.ui.text import literal
 from svdlab.ui.views.recommender.inputs import MENU_LENGTH, own_key
 
@@ -49,8 +49,7 @@ def for_new_user(model: RecommenderModel, wanted: ListSettings) -> None:
             **own_key("own_items", data.labels),
         )
         rated = tuple((data.items[item_called(data, name)], _rating(data, name)) for name in chosen)
-    runner = run if model.method.is_textbook else run_now
-    answer = runner("Making your list", serving.top_for_new_user, model, rated, wanted.n, by_rating=wanted.by_rating)
+    answer = run("Making your list", serving.top_for_new_user, model, rated, wanted.n, by_rating=wanted.by_rating)
     with right:
         caption = "This list is made from your choices." if rated else "Until you choose, these are the most popular."
         layout.draw([figures.top_list(model, answer.table, wanted.n), caption])

@@ -12,7 +12,6 @@ from svdlab.core.search.words import LANGUAGES
 from svdlab.figures.search import METHODS, DocumentFiles
 from svdlab.formats.documents.loading import DocumentOptions
 from svdlab.formats.documents.records import TextColumns
-from svdlab.formats.limits import APP_LIMITS
 from svdlab.formats.saved import is_saved_file
 from svdlab.formats.search_index import Collection, Index, read_index
 from svdlab.formats.source import Source
@@ -21,7 +20,8 @@ from svdlab.formats.tables.options import TableOptions
 from svdlab.jobs.search import indexing, reading
 from svdlab.samples.documents import FIRST_QUERIES
 from svdlab.ui import settings
-from svdlab.ui.runner import run, run_job, run_now
+from svdlab.ui.budget import APP_LIMITS
+from svdlab.ui.runner import run, run_job
 from svdlab.ui.settings import between, page_key, url_bound
 from svdlab.ui.sources import TYPED_NAME
 from svdlab.ui.tables import ENCODINGS, open_table
@@ -74,9 +74,7 @@ def _file_options(only: Source | None, box: DeltaGenerator) -> DocumentOptions:
         return DocumentOptions(lines=True)
     with box:
         lines = st.toggle("A document on each line", **url_bound("lines", False))
-        encoding = settings.menu(
-            "Encoding", {"": "automatic"} | {code: name for name, code in ENCODINGS.items()}, "encoding"
-        )
+        encoding = settings.menu("Encoding", {"": "automatic"} | ENCODINGS, "encoding")
     return DocumentOptions(lines=lines, table=TableOptions(encoding=encoding or None))
 
 
@@ -104,7 +102,7 @@ def ask(collection: Collection, sources: Sequence[Source]) -> tuple[str, Query]:
         text = " ".join(st.multiselect("Rows to search for", rows, usual, key=f"{key}_rows", persist_state="session"))
     else:
         text = st.text_input("Search for", first, 5000, key, icon=":material/search:", persist_state="session")
-    return text, run_now("Reading the query", _parse, collection, Source("query", text.encode(errors="replace")))
+    return text, run("Reading the query", _parse, collection, Source("query", text.encode(errors="replace")))
 
 
 def _parse(collection: Collection, typed: Source) -> Query:
@@ -112,9 +110,12 @@ def _parse(collection: Collection, typed: Source) -> Query:
 
 
 def _columns(table: Table, source: Source) -> TextColumns:
-    names = [str(name) for name in (table.frame.index.name, *table.frame.columns) if name]
-    key = page_key(f"columns_{source.digest}")
-    text = st.multiselect("Columns to search", names, placeholder="automatic", key=f"{key}_text")
-    return TextColumns(
-        st.selectbox("Column of ids", names, None, placeholder="automatic", key=f"{key}_id"), tuple(text)
+    """Ask for the columns of text and of ids. The link holds them by their places."""
+    names = dict(enumerate(str(name) for name in (table.frame.index.name, *table.frame.columns) if name))
+    settings.reset_on_change(["text_columns", "id_column"], source)
+    bound = url_bound("text_columns", list[int](), lambda places: set(places) <= names.keys())
+    text = st.multiselect(
+        "Columns to search", list(names), format_func=names.__getitem__, placeholder="automatic", **bound
     )
+    ids = settings.optional("Column of ids", names, "id_column")
+    return TextColumns(None if ids is None else names[ids], tuple(names[place] for place in text))

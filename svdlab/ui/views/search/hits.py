@@ -9,14 +9,14 @@ from svdlab.formats.search_index import Index
 from svdlab.jobs.search import asking, indexing
 from svdlab.jobs.search.asking import Hit
 from svdlab.ui import layout, settings
-from svdlab.ui.runner import run, run_job, run_now
+from svdlab.ui.runner import run, run_job
 from svdlab.ui.settings import as_titled, between, url_bound
 
 SHOWN, OFFERED_DOCUMENTS, SHOWN_CHARACTERS = 10, 1000, 20_000
 
 
 def found(index: Index, scorer: Scorer, query: Query, most: int = SHOWN) -> tuple[Hit, ...]:
-    return run_now("Searching", asking.search, index.collection, scorer, query, most)
+    return run("Searching", asking.search, index.collection, scorer, query, most)
 
 
 def pick_count() -> int:

@@ -7,10 +7,10 @@ from svdlab.core.search.space import condensed_cells
 from svdlab.core.search.vocabulary import Query
 from svdlab.figures.content import EXPLORER
 from svdlab.figures.rank_explorer import rank_explorer
-from svdlab.formats.limits import APP_LIMITS
 from svdlab.formats.search_index import Index, index_bytes, write_index
 from svdlab.jobs.search import asking, indexing
 from svdlab.ui import layout
+from svdlab.ui.budget import APP_LIMITS
 from svdlab.ui.runner import deferred, run
 from svdlab.ui.settings import current, url_bound
 from svdlab.wording import file_size
