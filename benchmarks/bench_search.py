@@ -12,7 +12,7 @@ import numpy as np
 from gensim import corpora, models, similarities
 
 from benchmarks.harness import Row, command, timed
-from svdlab.choices import ENGLISH
+from svdlab.choices.search import ENGLISH
 from svdlab.core.search.postings import Postings
 from svdlab.core.search.words import chunks, stemmer, stop_words, words
 from svdlab.formats.source import Source

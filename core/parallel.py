@@ -9,15 +9,16 @@ from itertools import islice
 from typing import TypeVar
 
 import numpy  # noqa: F401  (loads the BLAS that the controller is to find)
+from joblib import cpu_count
 from threadpoolctl import ThreadpoolController
 
-from svdlab import host
 from svdlab.progress import Progress, silent
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-WORKERS = min(host.cores(), 4)  # each holds a piece in memory, and more would mostly wait for the interpreter
+# joblib counts within a container's quota. Each worker holds a piece in memory, and more than four would mostly wait.
+WORKERS: int = min(cpu_count(), 4)
 
 
 class _SingleThreadedBlas:

@@ -2,7 +2,6 @@
 
 import ctypes
 import gc
-import math
 import os
 import platform
 import threading
@@ -26,22 +25,18 @@ def configure_process() -> None:
         _glibc.mallopt(M_ARENA_MAX, 1)
 
     # BLAS sizes its threads by the machine's cores, and stalls in a container whose quota is smaller.
-    os.environ.setdefault("OMP_NUM_THREADS", str(cores()))  # for the libraries that are yet to load
+    from joblib import cpu_count
+
+    os.environ.setdefault("OMP_NUM_THREADS", str(cpu_count()))  # for the libraries that are yet to load
     reset_blas_threads()
 
 
 def reset_blas_threads() -> None:
     """Give BLAS its threads back. Libraries lower the count for a while, and on several threads can leave it low."""
+    from joblib import cpu_count
     from threadpoolctl import threadpool_limits
 
-    threadpool_limits(int(os.environ.get("OMP_NUM_THREADS", str(cores())).split(",")[0]), "blas")
-
-
-def cores() -> int:
-    """Count the cores that this process may use, within a container's quota."""
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    quota = _cgroup_numbers("cpu.max") or _cgroup_numbers("cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us")
-    return min(allowed, math.ceil(quota[0] / quota[1])) if len(quota) == 2 else allowed
+    threadpool_limits(int(os.environ.get("OMP_NUM_THREADS", str(cpu_count())).split(",")[0]), "blas")
 
 
 def memory_limit() -> int:

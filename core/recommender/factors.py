@@ -12,7 +12,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from svdlab.choices import FACTORS
+from svdlab.choices.recommender import FACTORS
 from svdlab.core.arrays import Array, Matrix
 from svdlab.core.engine import svd
 from svdlab.core.parallel import WORKERS, in_parallel, single_threaded_blas

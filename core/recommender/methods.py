@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, get_args
 
-from svdlab.choices import FACTORS, RANKER_RANK, TEXTBOOK_ENERGY, RecommenderName, Similarity
+from svdlab.choices.recommender import FACTORS, RANKER_RANK, TEXTBOOK_ENERGY, RecommenderName, Similarity
 from svdlab.core.arrays import Array, Matrix
 from svdlab.core.parallel import in_parallel
 from svdlab.core.ranks import RankRule

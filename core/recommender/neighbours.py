@@ -10,7 +10,7 @@ from functools import cached_property
 
 import numpy as np
 
-from svdlab.choices import Similarity
+from svdlab.choices.recommender import Similarity
 from svdlab.core.arrays import Array, Matrix
 from svdlab.core.engine import svd
 from svdlab.core.parallel import WORKERS, in_parallel

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from svdlab.choices import RANKER_RANK
+from svdlab.choices.recommender import RANKER_RANK
 from svdlab.core.arrays import Array, Matrix
 from svdlab.core.engine import svd
 from svdlab.core.ranks import Spectrum, frobenius_norm

@@ -9,7 +9,7 @@ from typing import TypeVar
 import numpy as np
 from scipy import sparse
 
-from svdlab.choices import ENGLISH
+from svdlab.choices.search import ENGLISH
 from svdlab.core.arrays import Array, Matrix
 from svdlab.core.search.postings import Postings
 from svdlab.core.search.vocabulary import STEM, STOPPED, Vocabulary

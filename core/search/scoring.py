@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from svdlab.choices import SearchMethod
+from svdlab.choices.search import SearchMethod
 from svdlab.core.arrays import Array
 from svdlab.core.search.postings import Postings
 from svdlab.core.search.space import TopicSpace

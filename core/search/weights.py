@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from svdlab.choices import Weighting
+from svdlab.choices.search import Weighting
 from svdlab.core.arrays import Array, Matrix
 from svdlab.core.search.postings import Postings
 from svdlab.core.search.vocabulary import Query

@@ -7,7 +7,7 @@ from operator import add
 
 import Stemmer
 
-from svdlab.choices import ENGLISH
+from svdlab.choices.search import ENGLISH
 from svdlab.core.writing_systems import UNSPACED
 from svdlab.errors import InputError
 

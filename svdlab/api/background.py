@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 from svdlab.api.inputs import FilePath, is_path, picture_of, tell
 from svdlab.api.results import Reportable
-from svdlab.choices import BackgroundMethod
+from svdlab.choices.background import BackgroundMethod
 from svdlab.core.arrays import Array
 from svdlab.errors import InputError
 from svdlab.formats.bundles import sources_at

@@ -8,7 +8,7 @@ from pandas.api.types import is_list_like
 from svdlab.api.inputs import FilePath, is_path, table_source, tell
 from svdlab.api.results import Reportable
 from svdlab.api.tables import table_options
-from svdlab.choices import FACTORS, Meaning, RatingsLayout, RecommenderName, Similarity
+from svdlab.choices.recommender import FACTORS, Meaning, RatingsLayout, RecommenderName, Similarity
 from svdlab.core.ranks import one_rule
 from svdlab.core.recommender.methods import RecommenderMethod
 from svdlab.errors import InputError

@@ -11,7 +11,7 @@ import pandas as pd
 from svdlab.api.inputs import FilePath, is_path, table_source, tell
 from svdlab.api.results import Reportable
 from svdlab.api.tables import table_options
-from svdlab.choices import ENGLISH, SearchMethod, Weighting
+from svdlab.choices.search import ENGLISH, SearchMethod, Weighting
 from svdlab.core.ranks import one_rule
 from svdlab.errors import InputError
 from svdlab.formats.documents.loading import DocumentOptions

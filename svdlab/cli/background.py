@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from svdlab.choices import BackgroundMethod
+from svdlab.choices.background import BackgroundMethod
 from svdlab.cli.console import AsJson, Report, command_outputs, print_result
 from svdlab.errors import InputError
 from svdlab.formats.outputs import Output

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from svdlab.choices import MOST_CLUSTERS, TABLE_SUFFIXES
+from svdlab.choices import TABLE_SUFFIXES
+from svdlab.choices.clustering import MOST_CLUSTERS
 from svdlab.cli.console import AsJson, Report, command_outputs, print_result
 from svdlab.cli.observation_options import ColumnsOption, ImputeOption, ScaleOption, column_names
 from svdlab.cli.table_options import reads_table

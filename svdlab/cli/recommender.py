@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from svdlab.choices import (
+from svdlab.choices import TABLE_SUFFIXES
+from svdlab.choices.recommender import (
     FACTORS,
     RANKER_RANK,
-    TABLE_SUFFIXES,
     TEXTBOOK_ENERGY,
     Meaning,
     RatingsLayout,

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from svdlab.choices import ENGLISH, RUN_DEPTH, SearchMethod, Weighting
+from svdlab.choices.search import ENGLISH, RUN_DEPTH, SearchMethod, Weighting
 from svdlab.cli.console import AsJson, Report, command_outputs, print_result
 from svdlab.cli.table_options import reads_table
 from svdlab.formats.outputs import Output

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import plotly.graph_objects as go
 
-from svdlab.choices import BackgroundMethod
+from svdlab.choices.background import BackgroundMethod
 from svdlab.figures import charts, references
 from svdlab.figures.content import EXPLORER, Block, Description, Headline, Illustration, Section
 from svdlab.figures.rank_explorer import rank_explorer

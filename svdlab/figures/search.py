@@ -9,7 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from markupsafe import Markup
 
-from svdlab.choices import SearchMethod
+from svdlab.choices.search import SearchMethod
 from svdlab.core.search.measures import RECALLS, Measures
 from svdlab.core.search.scoring import Scorer
 from svdlab.core.search.vocabulary import Query

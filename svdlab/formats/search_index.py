@@ -6,7 +6,7 @@ from typing import get_args
 
 import numpy as np
 
-from svdlab.choices import SearchMethod
+from svdlab.choices.search import SearchMethod
 from svdlab.core.arrays import Array
 from svdlab.core.ranks import Spectrum
 from svdlab.core.search.postings import Postings

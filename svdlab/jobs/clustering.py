@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 from sklearn.metrics import adjusted_rand_score
 
-from svdlab.choices import MOST_CLUSTERS
+from svdlab.choices.clustering import MOST_CLUSTERS
 from svdlab.core.arrays import Array, dense
 from svdlab.core.clustering import graphs, labels, modes
 from svdlab.core.clustering.modes import LaplacianEigenpairs

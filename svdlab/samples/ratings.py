@@ -51,7 +51,7 @@ SHOPPERS, MOST_ORDERS = 400, 6
 
 def _groceries() -> bytes:
     """Give each shopper two interests. An order has a few things for one of them, and some that everybody buys."""
-    rng, lines = np.random.default_rng(1), list[str]()
+    rng, lines = np.random.default_rng(1), list[tuple[object, ...]]()
 
     def pick(products: str, count: int) -> list[str]:
         names = products.split(", ")

@@ -5,7 +5,7 @@ from itertools import permutations
 
 import numpy as np
 
-from svdlab.choices import Meaning, RatingsLayout
+from svdlab.choices.recommender import Meaning, RatingsLayout
 from svdlab.core.arrays import Array
 from svdlab.errors import InputError
 from svdlab.formats.ratings import cells

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from svdlab.choices import BackgroundMethod
+from svdlab.choices.background import BackgroundMethod
 from svdlab.core.arrays import Array, eight_bit
 from svdlab.core.background import checks, robust
 from svdlab.core.background.batches import BATCH, by_parts

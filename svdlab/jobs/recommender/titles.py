@@ -1,6 +1,6 @@
 """What the recommender's methods are called on pages and in reports."""
 
-from svdlab.choices import RecommenderName
+from svdlab.choices.recommender import RecommenderName
 from svdlab.core.recommender.methods import RecommenderMethod
 
 TITLES: dict[RecommenderName, str] = {

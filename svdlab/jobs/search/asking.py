@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from svdlab.choices import SearchMethod
+from svdlab.choices.search import SearchMethod
 from svdlab.core.arrays import Array
 from svdlab.core.search.scoring import Scorer, best
 from svdlab.core.search.space import TopicSpace, condensed_cells, qr_space

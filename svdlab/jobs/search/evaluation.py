@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from svdlab.choices import RUN_DEPTH
+from svdlab.choices.search import RUN_DEPTH
 from svdlab.core.arrays import Array
 from svdlab.core.search.measures import Measures, measure
 from svdlab.core.search.scoring import Scorer, best

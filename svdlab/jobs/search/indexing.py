@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from svdlab.choices import SearchMethod, Weighting
+from svdlab.choices.search import SearchMethod, Weighting
 from svdlab.core.ranks import RankRule, extend_to_rank
 from svdlab.core.search.space import svd_space
 from svdlab.core.search.weights import weigh

@@ -10,7 +10,7 @@ from statistics import fmean
 
 import numpy as np
 
-from svdlab.choices import ENGLISH
+from svdlab.choices.search import ENGLISH
 from svdlab.core.arrays import is_sparse
 from svdlab.core.search.counting import count_terms
 from svdlab.core.search.postings import Postings

@@ -4,7 +4,7 @@ import math
 
 import streamlit as st
 
-from svdlab.choices import MOST_CLUSTERS
+from svdlab.choices.clustering import MOST_CLUSTERS
 from svdlab.core.clustering.graphs import LANDMARKS, NEAREST_LANDMARKS
 from svdlab.core.clustering.modes import LaplacianEigenpairs
 from svdlab.figures import clustering as figures

@@ -6,7 +6,7 @@ from typing import Any, get_args
 import pandas as pd
 import streamlit as st
 
-from svdlab.choices import FACTORS, RANKER_RANK, Meaning, RatingsLayout, Similarity
+from svdlab.choices.recommender import FACTORS, RANKER_RANK, Meaning, RatingsLayout, Similarity
 from svdlab.core.ranks import RankRule
 from svdlab.core.recommender import neighbours
 from svdlab.core.recommender.lists import RECALLED

@@ -6,7 +6,7 @@ from dataclasses import replace
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from svdlab.choices import Weighting
+from svdlab.choices.search import Weighting
 from svdlab.core.search.vocabulary import Query
 from svdlab.core.search.words import LANGUAGES
 from svdlab.figures.search import METHODS, DocumentFiles

@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from svdlab.choices import RUN_DEPTH, SearchMethod
+from svdlab.choices.search import RUN_DEPTH, SearchMethod
 from svdlab.core.search.scoring import Scorer
 from svdlab.figures.content import Listing
 from svdlab.figures.search import METHODS, map_against_rank, precision_against_recall
