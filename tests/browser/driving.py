@@ -35,10 +35,10 @@ def wait_for_port(port):
 
 
 @contextlib.contextmanager
-def served(**environment):
-    """Yield the server's process and its URL."""
-    port = free_port()
-    command = [Path(sys.executable).with_name("svdlab"), "serve", "--port", str(port), "--no-browser"]
+def served(setup="", **environment):
+    """Yield the server's process and its URL. `setup` is Python that the process runs first."""
+    port, script = free_port(), f"{setup}\nfrom svdlab.cli import main; main()"
+    command = [sys.executable, "-c", script, "serve", "--port", str(port), "--no-browser"]
     with subprocess.Popen(command, stdout=subprocess.DEVNULL, env=os.environ | environment) as server:
         try:
             wait_for_port(port)

@@ -139,3 +139,24 @@ def test_a_first_text_is_not_lost_as_a_header():
     assert read({"a.csv": "\n".join(texts)}).texts == texts
     assert read({"a.csv": "\n".join(texts)}, table=TableOptions(header=True)).texts == texts[1:]
     assert read({"a.csv": "\n".join(["What did you learn today?", *texts])}).texts == texts
+
+
+def test_each_file_in_a_zip_has_its_own_encoding():
+    texts = {
+        "big5": "病人出現發燒和咳嗽的症狀",
+        "cp932": "患者には熱と咳の症状があります",
+        "cp1251": "У больного жар и кашель",
+    }
+    found = read({"a.zip": zipped({f"{code}.txt": text.encode(code) for code, text in texts.items()})})
+    assert sorted(found.texts) == sorted(texts.values())
+
+
+def test_markdown_gives_its_words_alone():
+    text = "# Tides\n\n**High** water ![chart](data:image/png;base64,iVBORw0KGgo=) <span class='x'>twice</span>"
+    words = read({"a.md": text}).texts[0].split()
+    assert [word for word in words if word != "chart"] == ["Tides", "High", "water", "twice"]
+
+
+def test_a_json_map_gives_its_ids():
+    found = read({"a.json": '{"d7": "high water", "d9": "low tide"}'})
+    assert (found.ids, list(found.texts)) == (["d7", "d9"], ["high water", "low tide"])

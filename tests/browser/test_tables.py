@@ -1,0 +1,24 @@
+"""The table box, which every page for tables shares."""
+
+from playwright.sync_api import expect
+
+from tests.browser.test_sessions import TABLE
+
+
+def test_a_role_is_changed_in_the_editor_and_the_link_holds_no_column_name(visit):
+    visitor = visit("pca")
+    visitor.upload({"mine.csv": TABLE})
+    expect(visitor.figure("Observations")).to_have_text("23 × 3")
+    visitor.page.get_by_text("Preview, columns and options").click()
+    visitor.select("Left out", "secret height")
+    expect(visitor.figure("Observations")).to_have_text("23 × 2")
+    assert "roles" in visitor.page.url and "secret" not in visitor.page.url
+
+
+def test_two_plausible_readings_are_offered_to_pick_with_a_click(visit):
+    visitor = visit("matrix")
+    visitor.upload({"prices.csv": b"a;b\n1.234;5\n7;2.500\n3;4\n"})
+    visitor.sees("How should it be read?")
+    expect(visitor.page.get_by_role("button", name="As ")).to_have_count(2)
+    visitor.click("As ", "button")
+    expect(visitor.figure("Rank of")).to_have_text("2")
