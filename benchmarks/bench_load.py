@@ -11,14 +11,14 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
 
-from benchmarks.harness import Row, megabytes
+from benchmarks.harness import Row, capped_server, megabytes
 from benchmarks.inputs import FILES, photo
 from svdlab.ui.catalogue import JOBS
-from svdlab.ui.sessions import GRACE_SECONDS
 from tests.browser.driving import SETTLED, Visitor, chromium, served
 
 VISITORS, MOVES = 30, 12
 THINKING_SECONDS = 2, 6
+KEEP_SECONDS = 10  # how long files outlive a visit here, so that the count need not wait 15 minutes
 
 
 def rerun(socket, request):
@@ -53,13 +53,13 @@ def sliding(url, number, moves):
 
 
 def a_class():
-    with served() as (server, url), ThreadPoolExecutor(VISITORS) as pool:
+    with capped_server(1000) as (url, peak), ThreadPoolExecutor(VISITORS) as pool:
         for number in range(len(JOBS)):
             sliding(url, number, 0)
         seconds = np.concatenate(list(pool.map(lambda number: sliding(url, number, MOVES), range(VISITORS))))
         task = f"{VISITORS} visitors move a slider every 2 to 6 s"
         yield Row(f"{task}: median", np.median(seconds), remark=f"{len(seconds)} of {VISITORS * MOVES} answered")
-        yield Row(f"{task}: 95th percentile", np.percentile(seconds, 95), remark=f"{megabytes(server.pid):.0f} MB")
+        yield Row(f"{task}: 95th percentile", np.percentile(seconds, 95), remark=f"{peak():.0f} MB")
 
 
 def six_photos(folder):
@@ -80,7 +80,7 @@ def six_photos(folder):
 
 def fifty_visits():
     files = {page: {name: next(iter(sizes.values()))()} for page, (name, sizes) in FILES.items()}
-    with served() as (server, url), chromium() as browser:
+    with served(SVDLAB_KEEP_SECONDS=str(KEEP_SECONDS)) as (server, url), chromium() as browser:
         # Each page's libraries and samples load once and stay, so they are in before the count starts.
         for entry in JOBS:
             Visitor(browser, url, entry.name).close()
@@ -90,7 +90,7 @@ def fifty_visits():
             visitor.upload(files[page])
             visitor.close()
             if visit in (5, 50):
-                time.sleep(GRACE_SECONDS + 5)
+                time.sleep(KEEP_SECONDS + 5)
                 yield Row(f"After {visit} visits with uploads", remark=f"{megabytes(server.pid):.0f} MB")
 
 

@@ -1,14 +1,19 @@
 """Timing and memory for the benchmarks. Each benchmark module has `run(data) -> Iterator[Row]`."""
 
+import _thread
 import subprocess
 import sys
+import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
 import psutil
+
+from tests.browser.driving import served
 
 T = TypeVar("T")
 SVDLAB = Path(sys.executable).with_name("svdlab")
@@ -52,6 +57,26 @@ def command(*args: object, program: object = SVDLAB) -> tuple[float, float]:
     if process.returncode:
         raise RuntimeError(f"{args} ended with status {process.returncode}")
     return time.perf_counter() - start, peak
+
+
+@contextmanager
+def capped_server(cap: float) -> Iterator[tuple[str, Callable[[], float]]]:
+    """Serve the app with `cap` megabytes, and kill it past them as a container would. Yields its URL and its peak."""
+    seen = [0.0]
+
+    def watch() -> None:
+        while server.poll() is None:
+            seen[0] = max(seen[0], megabytes(server.pid))
+            if seen[0] > cap:
+                server.kill()
+                print(f"The server was killed at {seen[0]:.0f} MB.", file=sys.stderr)
+                _thread.interrupt_main()
+                return
+            time.sleep(0.01)
+
+    with served(SVDLAB_MAX_MEMORY_BYTES=str(cap * 1e6)) as (server, url):
+        threading.Thread(target=watch, daemon=True).start()
+        yield url, lambda: seen[0]
 
 
 def megabytes(pid: int) -> float:

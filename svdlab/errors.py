@@ -1,5 +1,6 @@
 """The errors that users can mend. Pages and commands show their message, and no traceback."""
 
+import shlex
 from collections.abc import Mapping
 from typing import Any
 
@@ -22,7 +23,7 @@ class AmbiguousInput(InputError):
         def flag(name: str, value: object) -> str:
             name, word = name.replace("_", "-"), {".": "point", ",": "comma"}.get(str(value), value)
             if isinstance(value, tuple):
-                return " ".join(f"--{name} {each}" for each in value)
+                return " ".join(f"--{name} {shlex.quote(str(each))}" for each in value)
             return f"--{'' if value else 'no-'}{name}" if isinstance(value, bool) else f"--{name} {word}"
 
         ways = (f"{flag(*option)} for {reading}" for reading, option in readings.items())

@@ -1,5 +1,6 @@
 """The `svdlab` command. Each command imports its job when it runs, so that the others cost it nothing."""
 
+import io
 import signal
 import sys
 
@@ -23,6 +24,8 @@ for module in serve, compress, codec, denoise, matrix, pca, clustering, recommen
 def main() -> None:
     # Ending by an exception lets a command remove its unfinished files.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows, a pipe's encoding lacks most letters
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(sys.argv[1:] or ["serve"], prog_name="svdlab")
     except (InputError, OSError) as error:

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from sklearn import datasets
@@ -26,6 +27,7 @@ def test_cluster_keeps_the_table_and_leaves_the_true_groups_out(svdlab):
     facts = svdlab("cluster", "moons.csv", "--clusters", 2, "-o", "out.xlsx", "--json").json
     found = pd.read_excel("out.xlsx", engine="openpyxl")
     assert (facts["columns"], facts["ari"]) == (["x", "y"], 1)
+    assert openpyxl.load_workbook("out.xlsx").active.cell(2, 1 + found.columns.get_loc("cluster")).data_type == "n"
     assert found["name"].equals(table["name"])
     assert found["cluster (2)"].equals(table["cluster"])
     assert list(found.index[found["cluster"].isna()]) == [7]

@@ -58,6 +58,15 @@ def test_a_part_with_other_columns_is_named(svdlab):
     assert svdlab("pca", "parts", "--scheduler", "local").refused("late.parquet")
 
 
+def test_every_part_counts_whatever_its_name_and_an_empty_output_folder_will_do(svdlab):
+    write_parts(TABLE, 3)
+    Path("parts/1.parquet").rename("parts/000001_0")
+    Path("parts/_SUCCESS").touch()
+    Path("scores").mkdir()
+    in_parts = svdlab("pca", "parts", "--scheduler", "local", "-o", "scores", "--json")
+    assert_same(in_parts.json, svdlab("pca", "whole.parquet", "--json").json)
+
+
 def test_decompose_in_parts_gives_lapacks_factors(svdlab, monkeypatch):
     monkeypatch.setattr(parts, "PART_BYTES", 8000)
     np.save("tall.npy", VALUES)
@@ -137,3 +146,12 @@ def test_the_result_stands_when_a_worker_dies_in_mid_run(svdlab, cluster):
     assert killed_in_time.is_set()
     assert_same(outcome.json, svdlab("pca", "whole.parquet", "--json").json)
     assert np.allclose(pd.read_parquet("scores").filter(like="PC").var(), outcome.json["eigenvalues"])
+
+
+def test_a_cluster_without_workers_is_given_up(svdlab, cluster, monkeypatch):
+    address, _, workers = cluster
+    write_parts(TABLE, 2)
+    for worker in workers:
+        worker.kill()
+    monkeypatch.setattr("svdlab.jobs.distributed.parts.WORKER_WAIT_SECONDS", 0.5)
+    assert svdlab("pca", "parts", "--scheduler", address).refused("no worker")

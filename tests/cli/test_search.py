@@ -84,6 +84,15 @@ def test_the_measures_are_trec_evals(svdlab, method):
         assert evaluation.map_by_rank(tests, index, index.space)[index.rank] == pytest.approx(theirs[AP], abs=1e-3)
 
 
+def test_judged_queries_that_are_not_given_are_counted_in_a_note(svdlab):
+    write(
+        {"c.json": '{"a": "high water", "b": "fresh bread"}', "q.json": '{"1": "water"}', "qrels": "1 0 a 1\n2 0 b 1"}
+    )
+    svdlab("search", "index", "c.json", "-o", "i.npz")
+    outcome = svdlab("search", "run", "i.npz", "q.json", "-o", "run", "--judgements", "qrels", "--json")
+    assert outcome.json["map"] == 1 and "not among the queries: 1 of 2" in outcome.err
+
+
 def test_refusals(svdlab):
     write({"a/x.txt": "tides", "stop.txt": "the", "negative.csv": "1,2\n3,-4\n"})
     assert svdlab("search", "index", "a", "-o", "a/x.txt").refused("would replace")

@@ -11,7 +11,7 @@ from svdlab.formats.source import Source
 from svdlab.formats.tables import TableOptions
 from svdlab.jobs.search.evaluation import read_queries
 from svdlab.progress import silent
-from tests.authoring import docx, pdf, zipped
+from tests.authoring import WORD, docx, pdf, zipped
 
 
 def read(files, limits=None, **reading):
@@ -160,3 +160,15 @@ def test_markdown_gives_its_words_alone():
 def test_a_json_map_gives_its_ids():
     found = read({"a.json": '{"d7": "high water", "d9": "low tide"}'})
     assert (found.ids, list(found.texts)) == (["d7", "d9"], ["high water", "low tide"])
+
+
+def test_a_docx_of_one_part_gives_formulas_and_moved_text_once():
+    moved = "<w:moveFrom><w:r><w:t>tide</w:t></w:r></w:moveFrom><w:moveTo><w:r><w:t>tide </w:t></w:r></w:moveTo>"
+    formula = '<m:oMath xmlns:m="math"><m:r><m:t>sigma</m:t></m:r></m:oMath>'
+    document = f'<w:document xmlns:w="{WORD}"><w:body><w:p>{moved}{formula}</w:p></w:body></w:document>'
+    assert read({"a.docx": zipped({"word/document.xml": document})}).texts[0].split() == ["tide", "sigma"]
+
+
+def test_queries_in_a_text_file_keep_their_ids():
+    queries = read_queries(Source("topics.txt", b"301\thigh water\n305\tlow tide\n"))
+    assert (queries.ids, queries.texts) == (["301", "305"], ["high water", "low tide"])

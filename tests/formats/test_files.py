@@ -88,3 +88,13 @@ def test_sources_are_equal_by_content():
     before, content[1_234_567] = Source("a", bytes(content)), 1
     assert before != Source("a", bytes(content))
     assert before == Source("a", bytes(2_000_000))
+
+
+def test_no_flipped_bit_changes_what_a_saved_file_holds():
+    weights = np.arange(3000)  # longer than what the zip reader takes at once
+    content = MODEL.pack({}, {"weights": weights})
+    header = content.index(b"NUMPY", content.index(b"weights"))
+    for position in range(header, header + 80):
+        for bit in 1, 2, 16:
+            with pytest.raises(InputError, match="damaged"):
+                opened(content[:position] + bytes([content[position] ^ bit]) + content[position + 1 :])

@@ -101,3 +101,18 @@ def test_what_is_written_reads_back(suffix):
 def test_jpeg_shows_transparency_on_white():
     hidden = Picture(PIXELS, np.zeros(PIXELS.shape[:2], np.uint8))
     assert read_image(Source("x", encode_image(hidden, ".jpg"))).pixels.min() > 250
+
+
+@pytest.mark.parametrize(
+    ("values", "layout"),
+    [
+        (np.moveaxis(PIXELS, 2, 0).astype(np.uint16) * 257, {"planarconfig": "separate"}),
+        (PIXELS / np.float32(255), {}),
+    ],
+    ids=["planar", "float"],
+)
+def test_deep_colour_is_read_rightly_and_its_lost_depth_is_noted(values, layout):
+    tifffile.imwrite(file := io.BytesIO(), values, photometric="rgb", **layout)
+    picture = read_image(Source("deep.tif", file.getvalue()))
+    assert np.array_equal(picture.pixels, PIXELS)
+    assert "8" in picture.notes[0]
