@@ -4,13 +4,32 @@ from functools import partial
 
 import numpy as np
 from scipy import sparse
-from sklearn import decomposition
+from sklearn import decomposition, impute
+from sklearn.experimental import enable_iterative_imputer  # noqa: F401
 
 import svdlab
 from benchmarks.harness import Row, timed
 
 
 def run(data):
+    yield from truncated_svd()
+    yield from completion()
+
+
+def completion():
+    rng = np.random.default_rng(0)
+    for rows, columns, rank, missing in (300, 80, 6, 0.5), (5000, 30, 4, 0.2):
+        truth = rng.standard_normal((rows, rank)) @ rng.standard_normal((rank, columns))
+        gaps = rng.random(truth.shape) < missing
+        seen = np.where(gaps, np.nan, truth + rng.normal(0, 0.3, truth.shape))
+        seconds, ours = timed(partial(svdlab.LowRankImputer().fit_transform, seen))
+        peer, theirs = timed(partial(impute.IterativeImputer().fit_transform, seen))
+        error, peer_error = (np.sqrt(np.mean((filled - truth)[gaps] ** 2)) for filled in (ours, theirs))
+        name = f"LowRankImputer, {rows} × {columns} with {missing:.0%} missing"
+        yield Row(name, seconds, "IterativeImputer", peer, f"RMSE {error:.3f} against {peer_error:.3f}")
+
+
+def truncated_svd():
     rng = np.random.default_rng(0)
     matrices = {
         "dense": rng.random((5000, 1000)),

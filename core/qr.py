@@ -33,7 +33,7 @@ class PivotedQr:
 
 def pivoted_qr(matrix: Matrix, k: int | None = None) -> PivotedQr:
     """Businger and Golub's method, by LAPACK. A sparse matrix is made dense."""
-    q, r, pivots = scipy.linalg.qr(np.asarray(dense(matrix), float), mode="economic", pivoting=True)
-    squares = np.square(r / (abs(r[0, 0]) or 1)).sum(axis=1)
+    q, r, pivots = scipy.linalg.qr(dense(matrix) * np.float64(1), mode="economic", pivoting=True)
+    squares = np.square(np.abs(r) / (abs(r[0, 0]) or 1)).sum(axis=1)
     errors = np.sqrt(np.append(np.cumsum(squares[:0:-1])[::-1], 0) / (squares.sum() or 1))
     return PivotedQr(q, r[:, np.argsort(pivots)], pivots, errors).truncated(k or len(r))

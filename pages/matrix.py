@@ -5,4 +5,6 @@ from svdlab.ui.sources import pick_source
 from svdlab.ui.views import matrix
 
 shell.enter()
-matrix.show(pick_source("Your matrix", f"{FORMATS} Or a bitmap of 0s and 1s.", MATRICES, paste="[1 2; 3 4]"))
+matrix.show(
+    pick_source("Your matrix", f"{FORMATS} Or a bitmap of 0s and 1s.", MATRICES, paste="[1 2; 3 4]", in_link=True)
+)

@@ -3,9 +3,12 @@ from .api.clustering import SpectralClustering as SpectralClustering
 from .api.compress import compress as compress
 from .api.denoise import denoise as denoise
 from .api.engine import svd as svd
-from .api.matrix import LowRankImputer as LowRankImputer
-from .api.matrix import TruncatedSVD as TruncatedSVD
-from .api.matrix import decompose as decompose
+from .api.matrix.estimators import LowRankImputer as LowRankImputer
+from .api.matrix.estimators import TruncatedSVD as TruncatedSVD
+from .api.matrix.functions import complete as complete
+from .api.matrix.functions import decompose as decompose
+from .api.matrix.functions import solve as solve
+from .api.matrix.functions import split as split
 from .api.pca import PCA as PCA
 from .api.recommender import Recommender as Recommender
 from .api.search import SearchIndex as SearchIndex

@@ -1,1 +1,1 @@
-"""Principal components: `summary` reduces the rows, `components` decomposes, `diagnostics` and `imputation` follow."""
+"""Principal components: `summary` reduces the rows, `components` decomposes, and `diagnostics` follow."""

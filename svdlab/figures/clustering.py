@@ -11,6 +11,7 @@ from svdlab.core.clustering.labels import SILHOUETTE_POINTS
 from svdlab.core.clustering.modes import LaplacianEigenpairs
 from svdlab.figures import charts, references
 from svdlab.figures.content import Description, Headline, Section
+from svdlab.figures.imputation import ILIN_RAIKO
 from svdlab.figures.observations import preparation_flags, preparation_sentence, reading_lines
 from svdlab.figures.points import coloured_dots, drawn_rows, sample_caption, scatter
 from svdlab.figures.recipe import Recipe, call, command
@@ -56,7 +57,7 @@ def describe(result: Clustering) -> Description:
         f"This gave {counted(count, 'cluster')} of {clusters.sizes.min():,} to {clusters.sizes.max():,} observations, "
         f"with a mean silhouette of {_score(clusters.silhouette)}."
     )
-    cited = [references.VON_LUXBURG, *cited, *[references.JOSSE_HUSSON] * data.preparation.impute]
+    cited = [references.VON_LUXBURG, *cited, *[ILIN_RAIKO] * data.preparation.impute]
     return Description("Spectral clustering", headlines, result.notes, sections, methods, cited, _recipe(result))
 
 

@@ -28,7 +28,7 @@ def reading_lines(data: Observations) -> list[str]:
 def preparation_sentence(data: Observations) -> str:
     how, rows, total = data.preparation, len(data.rows), data.table.shape[0]
     dropped = f" Rows with missing values were left out ({total - rows:,} of {total:,})." if rows < total else ""
-    imputed = " Missing values were imputed by regularised iterative SVD (Josse and Husson, 2012)." * how.impute
+    imputed = " Missing values were imputed from a variational low-rank model (Ilin and Raiko, 2010)." * how.impute
     return (
         f"The data were {counted(rows, 'observation')} of {counted(len(data.columns), 'variable')}.{dropped}{imputed} "
         f"Each variable was centred{' and scaled to unit variance' * how.scale}."

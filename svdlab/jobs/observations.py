@@ -93,10 +93,10 @@ def observe(table: Table, preparation: Preparation = USUAL, *, progress: Progres
             notes.append(f"{dropped(len(values), len(rows))} Most are missing in {worst}.")
         values, columns = _varying(table, values[rows], columns, notes)
     if impute and (filled := int(np.isnan(values).sum())):
-        from svdlab.core.pca.imputation import impute_missing
+        from svdlab.core.imputation import impute_missing
 
         values, rank = impute_missing(values, progress=progress)
-        notes.append(f"Missing cells filled by iterative SVD of rank {rank}: {filled:,}.")
+        notes.append(f"Missing cells filled from a model of rank {rank}: {filled:,}.")
     labels = pd.Index(table.with_role("name", "group", "time")).difference(columns, sort=False)
     return Observations(table, tuple(columns), rows, values, tuple(notes), tuple(labels), preparation)
 

@@ -21,7 +21,8 @@ from svdlab.ui.text import literal
 from svdlab.wording import file_size
 
 TYPED_NAME = "pasted.txt"
-MAIN = "files"
+MAIN, TYPED = "files", "typed"
+LINKED_CHARACTERS = 600
 # The link says that a file of the visitor's own was in use, so that a new session can tell that it is gone.
 HAD_FILES = "own_file"
 GONE = (
@@ -30,9 +31,14 @@ GONE = (
 )
 
 
-def pick_source(label: str, formats: str, samples: Sequence[Sample], *, paste: str | None = None) -> Source:
-    """Return the visitor's file, or else the chosen sample. `paste` is the hint of a box to type the data into."""
-    return _pick(label, formats, samples, paste, many=False)[0]
+def pick_source(
+    label: str, formats: str, samples: Sequence[Sample], *, paste: str | None = None, in_link: bool = False
+) -> Source:
+    """Return the visitor's file, or else the chosen sample.
+
+    `paste` is the hint of a box to type the data into. With `in_link`, the page's link holds a short text from it.
+    """
+    return _pick(label, formats, samples, paste, many=False, in_link=in_link)[0]
 
 
 def pick_sources(
@@ -72,20 +78,31 @@ def open_on(page: PageInfo, sources: tuple[Source, ...], suitable: Sequence[str]
     st.switch_page(page_of(page))
 
 
+def use_typed(text: str) -> None:
+    """Put a text in the paste box and use it. This must run before the box is drawn, as a callback does."""
+    st.session_state[page_key(TYPED)] = text
+    _keep_typed()
+
+
 def remove_files() -> None:
     _keep(MAIN, ())
 
 
-def _pick(label: str, formats: str, samples: Sequence[Sample], paste: str | None, many: bool) -> tuple[Source, ...]:
+def _pick(
+    label: str, formats: str, samples: Sequence[Sample], paste: str | None, many: bool, in_link: bool = False
+) -> tuple[Source, ...]:
     by_title = {sample.title: sample for sample in samples}
+    if in_link and not _files(MAIN) and (linked := current(TYPED, "")):
+        use_typed(linked)
     with st.sidebar:
-        own = uploader(label, formats, MAIN, many)
+        with st.container():  # what follows must keep its place, or the paste box would fold up
+            own = uploader(label, formats, MAIN, many)
+        text = own[0].read().decode(errors="replace") if in_link and own and _is_short_typed(own[0]) else None
+        remember(TYPED, text, is_text=True)
         if paste is not None:
-            with st.expander("Or paste it"):
-                key = page_key("typed")
-                st.text_area("Text", placeholder=paste, key=key, on_change=_keep_typed, persist_state="session")
+            _paste_box(paste, is_in_link=bool(text))
         if own:
-            remember(HAD_FILES, True)
+            remember(HAD_FILES, None if text else True)
             st.selectbox("Or try a sample", list(by_title), None, key=page_key("back"), on_change=_back_to_sample)
             _offer_other_pages(own)
             return own
@@ -96,6 +113,21 @@ def _pick(label: str, formats: str, samples: Sequence[Sample], paste: str | None
             st.warning(GONE)
             st.button("OK", on_click=remember, args=(HAD_FILES, None))
     return (sample.source,)
+
+
+def _paste_box(hint: str, is_in_link: bool) -> None:
+    key = page_key(TYPED)
+    with st.expander("Or paste it", expanded=bool(st.session_state.get(key))):
+        st.text_area("Text", placeholder=hint, key=key, on_change=_keep_typed, persist_state="session")
+        st.button("Use this text", on_click=_keep_typed, key=f"{key}_use")
+        if is_in_link:
+            st.caption("The page's link holds this text, so you can share it.")
+
+
+def _is_short_typed(source: Source) -> bool:
+    """Tell whether a source is a short text from the paste box, and not an upload that has the same name."""
+    text = st.session_state.get(page_key(TYPED), "")
+    return len(text) <= LINKED_CHARACTERS and source.name == TYPED_NAME and source.content == text.encode()
 
 
 def _offer_other_pages(own: tuple[Source, ...]) -> None:
@@ -131,6 +163,7 @@ def _keep(name: str, sources: tuple[Source, ...]) -> None:
     current_visitor().files[page_key(name)] = sources
     if name == MAIN:
         remember(HAD_FILES, None)
+        remember(TYPED, None)
         forget_results()
 
 
@@ -140,5 +173,7 @@ def _back_to_sample() -> None:
 
 
 def _keep_typed() -> None:
-    text = st.session_state[page_key("typed")]
-    _keep(MAIN, (Source(TYPED_NAME, text.encode()),) if text.strip() else ())
+    if (text := st.session_state[page_key(TYPED)]).strip():
+        _keep(MAIN, (Source(TYPED_NAME, text.encode()),))
+    elif any(source.name == TYPED_NAME for source in _files(MAIN)):
+        remove_files()

@@ -64,3 +64,24 @@ def test_refusals_leave_no_output(svdlab, table):
     assert svdlab("decompose", table, "-o", table).refused("replace the input")
     assert svdlab("decompose", table, "--rank", 1, "--noise").refused("one way")
     assert sorted(path.name for path in Path().iterdir()) == ["t.csv", "typo.csv"]
+
+
+def test_solve_complete_and_split_write_their_files_and_reports(svdlab):
+    rng = np.random.default_rng(0)
+    values, right = rng.standard_normal((40, 2)) @ rng.standard_normal((2, 12)), rng.standard_normal(40)
+    np.save("a.npy", values)
+    np.save("b.npy", right)
+    facts = svdlab("solve", "a.npy", "b.npy", "--null-space", "null.csv", "--report", "solve.html", "--json").json
+    assert facts["solution"] == pytest.approx(np.linalg.lstsq(values, right)[0])
+    assert values @ np.loadtxt("null.csv", delimiter=",", encoding="utf-8-sig") == pytest.approx(np.zeros((40, 10)))
+
+    cell = np.arange(values.size).reshape(values.shape) == 41
+    np.save("gaps.npy", np.where(cell, np.nan, values))
+    assert svdlab("complete", "gaps.npy", "-o", "whole.npz", "--report", "complete.html", "--json").json["rank"] == 2
+    assert np.load("whole.npz")["A"] == pytest.approx(values, abs=1e-4)
+
+    np.save("wrong.npy", values + 50 * cell)
+    first = svdlab("split", "wrong.npy", "-o", "suspects.csv", "--report", "split.html", "--json").json["suspects"][0]
+    assert (first["row"], first["column"]) == (4, "column 6")
+    for name in "solve", "complete", "split":
+        assert f"svdlab {name}" in Path(f"{name}.html").read_text()

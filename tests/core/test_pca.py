@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from svdlab.core.imputation import impute_missing
 from svdlab.core.pca import diagnostics
 from svdlab.core.pca.components import pca
-from svdlab.core.pca.imputation import impute_missing
 from svdlab.core.pca.summary import Summary, summarise
 
 

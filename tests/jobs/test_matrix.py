@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from svdlab.core import svd
-from svdlab.core.matrix import PlaneMotion, by_hand, noisy_matrix
+from svdlab.core.matrix.demonstrations import PlaneMotion, noisy_matrix
+from svdlab.core.matrix.steps import in_decimals
 from svdlab.core.qr import pivoted_qr
 from svdlab.core.ranks import RankRule, stored_numbers
 from svdlab.errors import LimitError
@@ -122,10 +123,10 @@ def test_norms_qr_and_full_factors_agree_with_numpy(m, n, seed):
     )
     assert result.spectrum.matrix_rank == np.linalg.matrix_rank(values)
 
-    steps = by_hand(values, result.factors)
-    assert steps.u @ steps.sigma @ steps.v.T == pytest.approx(values, abs=1e-12)
+    steps = in_decimals(values, result.factors)
+    assert steps.u @ steps.sigma.astype(float) @ steps.v.T == pytest.approx(values, abs=1e-12)
     assert steps.u.T @ steps.u == pytest.approx(np.eye(m), abs=1e-12)
-    assert steps.gram @ steps.v == pytest.approx(steps.v * steps.eigenvalues, abs=1e-10)
+    assert steps.gram @ steps.v == pytest.approx(steps.v * [space.value for space in steps.spaces], abs=1e-10)
 
     qr = pivoted_qr(values)
     for rank in range(1, min(m, n) + 1):

@@ -6,8 +6,10 @@ from svdlab.core.ranks import Spectrum, break_even_rank, stored_numbers
 from svdlab.figures import references
 from svdlab.figures.content import EXPLORER, Description, Headline, Section
 from svdlab.figures.matrix import results
+from svdlab.figures.matrix.grids import percent
 from svdlab.figures.rank_explorer import rank_explorer
 from svdlab.figures.recipe import Recipe, call, command, data_argument, table_flags, table_keywords
+from svdlab.formats.tables import Table
 from svdlab.jobs.matrix import MatrixResult
 from svdlab.jobs.steps import StepRunner
 from svdlab.wording import counted
@@ -16,7 +18,7 @@ from svdlab.wording import counted
 def describe(result: MatrixResult, as_numbers: bool = False, threshold: float = 0.5) -> Description:
     """Describe a decomposition. `threshold` turns the approximation of a bitmap back into 0s and 1s."""
     decomposition, rank, spectrum = result.decomposition, result.rank, result.decomposition.spectrum
-    (m, n), error = spectrum.shape, f"{spectrum.errors[rank - 1]:.2%}"
+    (m, n), error = spectrum.shape, percent(spectrum.errors[rank - 1])
     known = f"These are the largest {len(spectrum.values)} of {min(m, n):,} values. A higher rank computes more."
     sections: dict[str, Callable[[StepRunner], Section]] = {
         "Factors": lambda run: [*results.factors(decomposition, rank, as_numbers), results.norms(decomposition)],
@@ -30,11 +32,12 @@ def describe(result: MatrixResult, as_numbers: bool = False, threshold: float = 
         f"Frobenius norm is {error}."
     )
     cited, title = [references.ECKART_YOUNG], "Singular value decomposition"
-    return Description(title, _headlines(spectrum, rank), result.notes, sections, methods, cited, _recipe(result))
+    recipe = table_recipe(result.table, "decompose", rank, "factors.csv")
+    return Description(title, _headlines(spectrum, rank), result.notes, sections, methods, cited, recipe)
 
 
 def _headlines(spectrum: Spectrum, rank: int) -> list[Headline]:
-    condition, matrix_rank, (m, n) = spectrum.condition_number, spectrum.matrix_rank, spectrum.shape
+    matrix_rank, (m, n) = spectrum.matrix_rank, spectrum.shape
     highest = break_even_rank((m, n))
     saving = f"They are fewer up to rank {highest:,}." if highest else "They are fewer at no rank."
     return [
@@ -43,12 +46,8 @@ def _headlines(spectrum: Spectrum, rank: int) -> list[Headline]:
             f"≥ {len(spectrum.values)}" if matrix_rank is None else str(matrix_rank),
             "The number of singular values that are larger than rounding error.",
         ),
-        Headline(
-            "Condition number",
-            "not computed" if condition is None else f"{condition:.4g}".replace("inf", "∞"),
-            "The largest singular value divided by the smallest. It is infinite if the matrix lacks full rank.",
-        ),
-        Headline(f"Error at k = {rank}", f"{spectrum.errors[rank - 1]:.2%}", "‖A − Aₖ‖ / ‖A‖ in the Frobenius norm."),
+        condition_headline(spectrum),
+        Headline(f"Error at k = {rank}", percent(spectrum.errors[rank - 1]), "‖A − Aₖ‖ / ‖A‖ in the Frobenius norm."),
         Headline(
             f"Stored numbers (the matrix has {m * n:,})",
             f"{stored_numbers((m, n), rank):,}",
@@ -57,9 +56,18 @@ def _headlines(spectrum: Spectrum, rank: int) -> list[Headline]:
     ]
 
 
-def _recipe(result: MatrixResult) -> Recipe:
-    inputs, options = list(filter(None, [result.table.source])), result.table.options
-    flags = table_flags(options) | {"rank": result.rank}
-    commands = [command("decompose", [source.name], flags | {"o": "factors.csv"}) for source in inputs]
-    line = call("svdlab.decompose", *data_argument(inputs, "matrix"), rank=result.rank, **table_keywords(options))
+def condition_headline(spectrum: Spectrum) -> Headline:
+    condition = spectrum.condition_number
+    return Headline(
+        "Condition number",
+        "not computed" if condition is None else f"{condition:.4g}".replace("inf", "∞"),
+        "The largest singular value divided by the smallest. It is infinite if the matrix lacks full rank.",
+    )
+
+
+def table_recipe(table: Table, name: str, rank: int | None, output: str) -> Recipe:
+    """The recipe of a job on one table, whose command and function have the same name."""
+    inputs, flags = list(filter(None, [table.source])), table_flags(table.options) | {"rank": rank}
+    commands = [command(name, [source.name], flags | {"o": output}) for source in inputs]
+    line = call(f"svdlab.{name}", *data_argument(inputs, "matrix"), rank=rank, **table_keywords(table.options))
     return Recipe(inputs, flags, commands, [f"result = {line}"])

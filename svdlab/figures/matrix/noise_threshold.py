@@ -3,7 +3,7 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from svdlab.core.matrix import NoisyMatrix
+from svdlab.core.matrix.demonstrations import NoisyMatrix
 from svdlab.core.ranks import RankRule, Spectrum
 from svdlab.figures import charts
 from svdlab.figures.content import Section

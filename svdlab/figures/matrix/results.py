@@ -10,11 +10,13 @@ from svdlab.figures import charts
 from svdlab.figures.content import Section
 from svdlab.figures.matrix import grids
 from svdlab.figures.matrix.grids import LISTED_COLUMNS, LISTED_ROWS, heat_map, labels, spread
+from svdlab.figures.matrix.product import product_line
 from svdlab.figures.rank_explorer import RANK
 from svdlab.formats.tables.factors import factor_frames
 from svdlab.jobs.matrix import Comparison, MatrixDecomposition
 
-NORMS = {"spectral": "Spectral", "frobenius": "Frobenius", "nuclear": "nuclear", "one": "1-norm", "infinity": "∞-norm"}
+ROUNDING = "A number some 10¹⁵ times smaller than the largest may be a zero with rounding error."
+NORMS = {"spectral": "Spectral", "frobenius": "Frobenius", "nuclear": "Nuclear", "one": "1-norm", "infinity": "∞-norm"}
 
 
 def norms(decomposition: MatrixDecomposition) -> str:
@@ -31,27 +33,23 @@ def factors(decomposition: MatrixDecomposition, rank: int, as_numbers: bool) -> 
         )
         frames = factor_frames(first, named)
         return [
-            grids.numbers("The diagonal of Σ", frames["S"], svd.s[0]),
-            grids.numbers("U: a row for each row of A", frames["U"], 1),
-            grids.numbers("V: a row for each column of A", frames["V"], 1),
-            *_cut_caption(max(matrix.values.shape) > LISTED_ROWS or len(svd.s) > LISTED_COLUMNS),
+            grids.numbers("The diagonal of Σ", frames["S"]),
+            grids.numbers("U: a row for each row of A", frames["U"]),
+            grids.numbers("V: a row for each column of A", frames["V"]),
+            ROUNDING,
+            *grids.cut_caption(max(matrix.values.shape) > LISTED_ROWS or len(svd.s) > LISTED_COLUMNS),
         ]
-    rows, columns = map(spread, matrix.values.shape)
-    down, across = ("Row", labels(rows, matrix.row_names)), ("Column", labels(columns, matrix.column_names))
-    count = min(len(svd.s), grids.DRAWN_SIDE)
-    layers = ("Layer", labels(np.arange(count)))
     return [
-        [
-            heat_map("A", decomposition.part(rank, rows, columns)[0], down, across),
-            heat_map("= U", svd.u[rows, :count], down, layers),
-        ],
-        [
-            heat_map("× Σ", np.diag(svd.s[:count]), layers, layers),
-            heat_map("× Vᵀ", svd.vt[:count, columns], layers, across),
-        ],
-        f"Rank {rank} keeps the first {rank} of U's columns, of Σ's values and of Vᵀ's rows.",
-        *_spread_caption(decomposition),
+        product_line(decomposition, rank),
+        f"Rank {rank} keeps the first {rank} of U's columns, of Σ's values and of Vᵀ's rows. Red is positive and blue "
+        "negative, and each factor has its own scale.",
+        *_drawing_captions(decomposition),
     ]
+
+
+def _drawing_captions(decomposition: MatrixDecomposition) -> list[str]:
+    moduli = ["Complex entries are drawn by their modulus."] * np.iscomplexobj(decomposition.factors.u)
+    return [*moduli, *grids.spread_caption(decomposition.spectrum.shape)]
 
 
 def approximation(decomposition: MatrixDecomposition, rank: int, as_numbers: bool, threshold: float) -> Section:
@@ -64,10 +62,10 @@ def approximation(decomposition: MatrixDecomposition, rank: int, as_numbers: boo
     limit = float(np.abs(original).max())
     shown = {"Original": original, f"Rank {rank}": rebuilt, "Residual, A − Aₖ": original - rebuilt}
     if as_numbers:
-        tables = [grids.numbers(title, pd.DataFrame(values, down, across), limit) for title, values in shown.items()]
-        return [*tables, *_cut_caption(original.shape != (m, n))]
+        tables = [grids.numbers(title, pd.DataFrame(values, down, across)) for title, values in shown.items()]
+        return [*tables, ROUNDING, *grids.cut_caption(original.shape != (m, n))]
     figures = [heat_map(title, values, ("Row", down), ("Column", across), limit) for title, values in shown.items()]
-    captions = ["All share one colour scale, so a pale residual is a small one.", *_spread_caption(decomposition)]
+    captions = ["All share one colour scale, so a pale residual is a small one.", *_drawing_captions(decomposition)]
     if not decomposition.is_bitmap:
         return [figures, *captions]
     bits = heat_map(f"Rank {rank}, above {threshold:g}", 1.0 * (rebuilt > threshold), ("Row", down), ("Column", across))
@@ -87,14 +85,5 @@ def against_qr(comparison: Comparison, rank: int) -> Section:
         figures,
         "Pivoted QR builds its basis from k of the matrix's own columns. That is cheaper, and never closer than the "
         "SVD. Some texts print the spectral errors and call them Frobenius, so both are here.",
-        grids.numbers("Relative errors", pd.DataFrame(table, pd.Index(comparison.ranks, name="k")).round(5), 1),
+        grids.numbers("Relative errors", pd.DataFrame(table, pd.Index(comparison.ranks, name="k"))),
     ]
-
-
-def _cut_caption(is_cut: bool) -> list[str]:
-    return [f"At most {LISTED_ROWS} rows and {LISTED_COLUMNS} columns are listed. The downloads hold all."] * is_cut
-
-
-def _spread_caption(decomposition: MatrixDecomposition) -> list[str]:
-    caption = f"At most {grids.DRAWN_SIDE} rows and columns are drawn, evenly spaced. The numbers use them all."
-    return [caption] if max(decomposition.spectrum.shape) > grids.DRAWN_SIDE else []

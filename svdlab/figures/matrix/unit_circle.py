@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from svdlab.core.matrix import PlaneMotion
+from svdlab.core.matrix.demonstrations import PlaneMotion
 from svdlab.figures import charts
 from svdlab.figures.content import Section
 from svdlab.jobs.matrix import MatrixDecomposition
@@ -44,6 +44,5 @@ def unit_circle(decomposition: MatrixDecomposition) -> Section:
     return [
         figure,
         f"Vᵀ turns the plane by {np.degrees(motion.first):.1f}°, which lays v₁ and v₂ on the axes. Σ stretches them by "
-        f"{factors.s[0]:.4g} and {factors.s[1].round(12):.4g}. U turns the result by {np.degrees(motion.second):.1f}°."
-        + mirror,
+        f"{factors.s[0]:.4g} and {factors.s[1]:.4g}. U turns the result by {np.degrees(motion.second):.1f}°." + mirror,
     ]

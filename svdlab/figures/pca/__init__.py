@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from svdlab.figures import references
 from svdlab.figures.content import EXPLORER, Description, Headline, Section
+from svdlab.figures.imputation import ILIN_RAIKO
 from svdlab.figures.observations import preparation_flags, preparation_sentence, reading_lines
 from svdlab.figures.pca import tables
 from svdlab.figures.pca.maps import Maps
@@ -39,7 +40,7 @@ def describe(maps: Maps, rank: int) -> Description:
         f"2002), with variances divided by n − 1. We kept {counted(rank, 'component')}, explaining {kept} of the total "
         f"variance ({shares})."
     )
-    cited = [references.JOLLIFFE, *[references.JOSSE_HUSSON] * data.preparation.impute]
+    cited = [references.JOLLIFFE, *[ILIN_RAIKO] * data.preparation.impute]
     notes = [*analysis.notes, *(maps.new.notes if maps.new else ())]
     return Description("Principal component analysis", headlines, notes, sections, methods, cited, _recipe(data, rank))
 

@@ -45,6 +45,7 @@ def read_table(
     options: TableOptions = AUTOMATIC,
     *,
     keep_text: KeepText | None = None,
+    allow_complex: bool = False,
     limits: Limits = COMMAND_LIMITS,
     progress: Progress = silent,
 ) -> Table:
@@ -72,6 +73,8 @@ def read_table(
             from svdlab.formats.tables.arrays import read_array
 
             table = read_array(source, kind, options, limits)
+    if table.is_complex and not allow_complex:
+        raise InputError(f"{table.name} holds complex numbers, which only the Matrix page and its commands take.")
     how = replace(table.how, roles=(*table.how.roles, *options.roles))
     table = replace(table, how=how, limits=limits, source=given, options=options)
     result = table.transposed() if options.transpose else table

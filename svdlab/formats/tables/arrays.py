@@ -56,20 +56,20 @@ def read_array(source: Source, kind: str, options: TableOptions, limits: Limits)
             limits.check("sparse_side", max(shape), source.name)
         limits.check("cells", math.prod(shape) if entries is None else entries, source.name)
         values = load()
-    if values.dtype.kind not in "biuf":
-        held = "complex numbers" if values.dtype.kind == "c" or values.dtype.names == ("real", "imag") else "no numbers"
-        raise InputError(f"{source.name} holds {held}: save an array of real numbers.")
+    if values.dtype.kind not in "biufc":
+        raise InputError(f"{source.name} holds no numbers: save an array of numbers.")
+    number = complex if values.dtype.kind == "c" else float
     how = TableOptions(header=False, row_names=False, sheet=name or None)
     if is_sparse(values):
         with source.parsing(KINDS[kind], "table", "zip"):
             if values.format in ("csr", "csc", "bsr"):
                 values.check_format()  # SciPy trusts indices, and bad ones would crash it
-            cells = sparse.csr_array(values, dtype=float)
+            cells = sparse.csr_array(values, dtype=number)
         limits.check("cells", cells.nnz, source.name)
         cells.sum_duplicates()
         return Table(source.name, cells, how)
     values = values if values.ndim == 2 else np.atleast_1d(values.squeeze())
-    frame = frame_of(values.reshape(len(values), -1).astype(float, copy=False))
+    frame = frame_of(values.reshape(len(values), -1).astype(number, copy=False))
     return Table(
         source.name, frame.mask(frame.isin(list(map(rough_value, options.missing)))) if options.missing else frame, how
     )
@@ -155,7 +155,7 @@ def _mat_73(file: File) -> dict[str, Stored]:
     def load_sparse(name: str, shape: tuple[int, int]) -> Matrix:
         if f"{name}/data" not in datasets:  # all zeros
             return sparse.csc_array(shape)
-        parts = (datasets[f"{name}/{part}"][()] for part in ("data", "ir", "jc"))
+        parts = (_from_pairs(datasets[f"{name}/{part}"][()]) for part in ("data", "ir", "jc"))
         return sparse.csc_array(tuple(parts), shape=shape)
 
     def note(name: str, node: Any) -> None:
@@ -166,7 +166,7 @@ def _mat_73(file: File) -> dict[str, Stored]:
         if name.startswith("#") or not is_numeric or "MATLAB_empty" in node.attrs:
             return
         if name in datasets:
-            arrays[name.replace("/", ".")] = Stored(node.shape[::-1], lambda: node[()].T)
+            arrays[name.replace("/", ".")] = Stored(node.shape[::-1], lambda: _from_pairs(node[()]).T)
         elif "MATLAB_sparse" in node.attrs:
             groups[name] = int(node.attrs["MATLAB_sparse"])
 
@@ -177,6 +177,11 @@ def _mat_73(file: File) -> dict[str, Stored]:
         entries = max(np.size(datasets.get(f"{name}/{part}", ())) for part in ("data", "ir"))
         arrays[name.replace("/", ".")] = Stored(shape, partial(load_sparse, name, shape), entries)
     return arrays
+
+
+def _from_pairs(values: Matrix) -> Matrix:
+    """Version 7.3 stores a complex number as a record of two reals."""
+    return values["real"] + 1j * values["imag"] if values.dtype.names == ("real", "imag") else values
 
 
 def _rewound(file: File) -> File:

@@ -5,6 +5,8 @@ import re
 from dataclasses import replace
 from itertools import islice, zip_longest
 
+import numpy as np
+
 from svdlab.errors import InputError
 from svdlab.formats.limits import Limits
 from svdlab.formats.source import Source
@@ -14,9 +16,9 @@ from svdlab.formats.tables.dialect import Dialect, find_dialect, widest_row
 from svdlab.formats.tables.footers import FOOTNOTE_ROWS, without_footer
 from svdlab.formats.tables.layout import Layout, find_layout, first_rows
 from svdlab.formats.tables.literals import may_be_typed, typed_matrix
-from svdlab.formats.tables.numbers import are_codes, decimal_mark
+from svdlab.formats.tables.numbers import are_codes, decimal_mark, rough_value
 from svdlab.formats.tables.options import KeepText, TableOptions
-from svdlab.formats.tables.table import Table
+from svdlab.formats.tables.table import Table, frame_of
 from svdlab.formats.text import decode
 from svdlab.progress import Progress
 
@@ -30,8 +32,29 @@ _CODE_NAME = re.compile(r"(?i)zip|plz|code|phone|isbn")
 def read_delimited(
     source: Source, options: TableOptions, keep_text: KeepText | None, limits: Limits, progress: Progress
 ) -> Table:
-    name = source.name
-    text, options = _plain_text(source, options, limits)
+    name, typed = source.name, None
+    text, options = _plain_text(source, options)
+    if options.separator is None and (
+        len(text) <= SHORT_BYTES or may_be_typed(text[:SHORT_BYTES].decode(errors="ignore"))
+    ):
+        limits.check("text_bytes", len(text), name)
+        typed = typed_matrix(name, text.decode(), options.decimal)
+    if typed is None:
+        return _read_text(name, text, options, keep_text, limits, progress)
+    text = "\n".join(map(",".join, typed.numbers)).encode()
+    if b"j" in text:
+        values = np.array([[complex(n if "j" in n else rough_value(n)) for n in row] for row in typed.numbers])
+        limits.check("cells", values.size, name)
+        table = Table(name, frame_of(values), replace(options, header=False, row_names=False))
+    else:
+        options = replace(options, separator=",", decimal=".", header=bool(options.header))
+        table = _read_text(name, text, options, keep_text, limits, progress)
+    return replace(table, typed=[cell for row in typed.entries for cell in row] if len(text) <= SHORT_BYTES else ())
+
+
+def _read_text(
+    name: str, text: bytes, options: TableOptions, keep_text: KeepText | None, limits: Limits, progress: Progress
+) -> Table:
     dialect = find_dialect(name, text, options)
     how, text = replace(options, separator=dialect.separator), dialect.prepared(text)
     limits.check("sparse_side", widest_row(text, dialect), name)
@@ -71,7 +94,7 @@ def _check_cells(
         limits.check("cells", lines * width, name)
 
 
-def _plain_text(source: Source, options: TableOptions, limits: Limits) -> tuple[bytes, TableOptions]:
+def _plain_text(source: Source, options: TableOptions) -> tuple[bytes, TableOptions]:
     """Return the text with one kind of line end, and the options that the text itself settles.
 
     It stays in UTF-8: as a string, one emoji would make every character take four bytes.
@@ -92,12 +115,6 @@ def _plain_text(source: Source, options: TableOptions, limits: Limits) -> tuple[
     if hint := re.match(rb'"?sep=([\t -~])"?[,;\t]*(?=\n)', text):
         text = text[hint.end() :]
         options = replace(options, separator=hint[1].decode() if options.separator is None else options.separator)
-    if options.separator is None and (
-        len(text) <= SHORT_BYTES or may_be_typed(text[:SHORT_BYTES].decode(errors="ignore"))
-    ):
-        limits.check("text_bytes", len(text), source.name)
-        if (typed := typed_matrix(source.name, text.decode(), options.decimal)) is not None:
-            return typed.encode(), replace(options, separator=",", decimal=".", header=bool(options.header))
     return text, options
 
 

@@ -12,7 +12,7 @@ from svdlab.choices import MATRIX_SUFFIXES
 from svdlab.core.arrays import Array
 from svdlab.core.engine import Svd
 from svdlab.errors import InputError
-from svdlab.formats.tables.table import NamedMatrix, frame_of
+from svdlab.formats.tables.table import NamedMatrix, Table, frame_of
 from svdlab.formats.tables.writing import write_csv, write_xlsx
 
 
@@ -34,7 +34,7 @@ def factor_frames(factors: Svd, matrix: NamedMatrix) -> dict[str, pd.DataFrame]:
     return {
         "U": frame(factors.u, matrix.row_names),
         "S": frame(factors.s[None], ["singular value"]),
-        "V": frame(factors.vt.T, matrix.column_names),
+        "V": frame(factors.vt.conj().T, matrix.column_names),
     }
 
 
@@ -44,7 +44,7 @@ def write_factors(factors: Svd, matrix: NamedMatrix, suffix: str) -> bytes:
         case ".npz":
             return _arrays({"U": factors.u, "S": factors.s, "Vh": factors.vt}, matrix, ".npz")
         case ".mat":
-            return _arrays({"U": factors.u, "S": np.diag(factors.s), "V": factors.vt.T}, matrix, ".mat")
+            return _arrays({"U": factors.u, "S": np.diag(factors.s), "V": factors.vt.conj().T}, matrix, ".mat")
         case ".xlsx":
             return write_xlsx(factor_frames(factors, matrix), index=True)
     return write_csv(pd.concat(factor_frames(factors, matrix), names=["factor"]).reset_index())
@@ -59,6 +59,17 @@ def write_matrix(matrix: NamedMatrix, suffix: str) -> bytes:
     if suffix == ".xlsx":
         return write_xlsx({"A": frame}, index=index)
     return write_csv(frame, index=index, header=matrix.column_names is not None)
+
+
+def write_in_table(table: Table, matrix: NamedMatrix, suffix: str) -> bytes:
+    """Write the table with new numbers in place of its matrix. CSV and XLSX keep its other columns as they are."""
+    if (suffix := check_suffix(suffix)) in (".npz", ".mat"):
+        return write_matrix(matrix, suffix)
+    numbers = pd.DataFrame(matrix.values, table.frame.index, table.matrix_columns, copy=False)
+    frame = pd.concat([table.frame.drop(columns=numbers.columns), numbers], axis=1)[table.frame.columns]
+    if suffix == ".xlsx":
+        return write_xlsx({"A": frame}, index=bool(table.how.row_names))
+    return write_csv(frame, index=bool(table.how.row_names), header=bool(table.how.header))
 
 
 def _arrays(arrays: Mapping[str, Any], matrix: NamedMatrix, suffix: str) -> bytes:

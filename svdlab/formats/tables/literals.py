@@ -1,6 +1,7 @@
 """Matrices as people type them: NumPy, MATLAB and Mathematica literals, and bitmaps of 0s and 1s."""
 
 import re
+from typing import NamedTuple
 
 from svdlab.errors import AmbiguousInput, InputError
 from svdlab.formats.tables.expressions import read_expression
@@ -17,29 +18,41 @@ _CELL = re.compile(r"(?:[^\s,;()]|\((?:[^()]|\([^()]*\))*\)|[()])+")
 TYPED_CHARACTERS = 5000
 _BITMAP = re.compile(r"\s*[01]{3,}\s+[01][01\s]+")
 _DISPLAY = re.compile(r"^\s*(?:1\.0+e[+-]\d+ \*|Columns \d+ through \d+:?)\s*$", re.MULTILINE)
+_COMPLEX = re.compile(r"[\d.] ?[+-] ?(?:[\d.]+(?:e[+-]?\d+)?)?[ij]\b")
+_PLAIN_COMPLEX = re.compile(r"[+-]?\d+\.?\d*(?:e[+-]?\d\d?)?[+-]\d+\.?\d*(?:e[+-]?\d\d?)?[ij]")
+_SPACED_IMAGINARY = re.compile(r"(?<=[\d.)]) +([+-]) +(?=[\d.e+*-]*[ijI]\b)")
+
+
+class TypedMatrix(NamedTuple):
+    """The `entries` as they were typed, and the same as plain `numbers`, in which a complex one has a j."""
+
+    entries: list[list[str]]
+    numbers: list[list[str]]
 
 
 def may_be_typed(start: str) -> bool:
     """Tell from its first characters whether a long text may be a typed matrix."""
-    return bool(_OPENING.match(start) or _BITMAP.fullmatch(start) or _DISPLAY.search(start))
+    return bool(_OPENING.match(start) or _BITMAP.fullmatch(start) or _DISPLAY.search(start) or _COMPLEX.search(start))
 
 
-def typed_matrix(name: str, text: str, decimal: str | None) -> str | None:
-    """Return the matrix as lines of comma-separated numbers; None if the text is no literal and no bitmap."""
+def typed_matrix(name: str, text: str, decimal: str | None) -> TypedMatrix | None:
+    """Read a typed matrix; None if the text is no literal and no bitmap."""
     if display := _DISPLAY.search(text[:2000]):
         raise InputError(
             f"{name} holds {quoted(display[0].strip())}, from MATLAB's display: paste mat2str(A), or save a MAT file."
         )
     if _BITMAP.fullmatch(text[:20_000]):
-        return _bitmap(text)
+        return TypedMatrix([], bits) if (bits := _bitmap(text)) else None
     if (rows := _typed_rows(name, text.translate(_FULL_WIDTH), decimal)) is None:
         return None
+    numbers = [[_entry(cell) or "" for cell in row] for row in rows]
     for number, row in enumerate(rows, 1):
-        if bad := next((cell for cell in row if _entry(cell) is None), None):
+        if "" in numbers[number - 1]:
+            bad = row[numbers[number - 1].index("")]
             raise InputError(f"In {name}, {quoted(bad)} in row {number} is not a number: write out each entry.")
         if len(row) != len(rows[0]):
             raise InputError(f"In {name}, row {number} has {len(row)} entries, but row 1 has {len(rows[0])}: mend it.")
-    return "\n".join(",".join(str(_entry(cell)) for cell in row) for row in rows)
+    return TypedMatrix(rows, numbers)
 
 
 def _typed_rows(name: str, text: str, decimal: str | None) -> list[list[str]] | None:
@@ -48,9 +61,12 @@ def _typed_rows(name: str, text: str, decimal: str | None) -> list[list[str]] | 
         return [re.sub(r"\s", "", line).split("&") for line in latex[2].split("\\\\") if line.strip()]
     if opening and closing:
         rows = _within_brackets(name, text[opening.end() + 1 : closing.start()])
+        if closing["transposed"] == "'":  # in MATLAB, the conjugate transpose
+            rows = [[f"conj({cell})" if "j" in (_entry(cell) or "") else cell for cell in row] for row in rows]
         is_even = len(set(map(len, rows))) == 1
         return [list(row) for row in zip(*rows, strict=True)] if closing["transposed"] and is_even else rows
-    return _without_brackets(name, text, decimal) if len(text) <= TYPED_CHARACTERS else None
+    may_be_matrix = len(text) <= TYPED_CHARACTERS or _COMPLEX.search(text, 0, TYPED_CHARACTERS)
+    return _without_brackets(name, text, decimal) if may_be_matrix else None
 
 
 def _within_brackets(name: str, inner: str) -> list[list[str]]:
@@ -74,20 +90,23 @@ def _without_brackets(name: str, text: str, decimal: str | None) -> list[list[st
         return None
     is_one_line = "\n" not in text.strip() and len(rows) > 1 and len(rows[0]) > 1
     ends_rows = len(rows[0]) > 1 and ";" in text and not re.search(r";[ \t]*\S", text)
-    return rows if is_one_line or ends_rows or re.search(r"sqrt|√|\bpi\b|π", text) else None
+    has_expression = re.search(r"sqrt|√|\bpi\b|π", text) or _COMPLEX.search(text)
+    return rows if is_one_line or ends_rows or has_expression else None
 
 
 def _cells(lines: list[str]) -> list[list[str]]:
-    return [cells for line in lines if (cells := _CELL.findall(line))]
+    return [cells for line in lines if (cells := _CELL.findall(_SPACED_IMAGINARY.sub(r"\1", line)))]
 
 
 def _entry(cell: str) -> str | None:
+    if _PLAIN_COMPLEX.fullmatch(cell):
+        return cell.replace("i", "j")
     if cell.startswith("(") or not (is_number(cell) or (is_missing(cell) and cell.isalpha())):
         return None if (value := read_expression(cell)) is None else repr(value)
     return cell
 
 
-def _bitmap(text: str) -> str | None:
+def _bitmap(text: str) -> list[list[str]] | None:
     lines = [line.strip() for line in text.strip().split("\n")]
     is_padded = len(lines[0]) > 7 or (any(line.startswith("0") for line in lines) and len(set(map(len, lines))) == 1)
-    return "\n".join(map(",".join, lines)) if is_padded and not any(" " in x or "\t" in x for x in lines) else None
+    return list(map(list, lines)) if is_padded and not any(" " in x or "\t" in x for x in lines) else None

@@ -120,3 +120,8 @@ def as_text(cell: object) -> str:
     if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e16:
         return str(int(cell))
     return "" if cell is None or cell != cell else str(cell)
+
+
+def complex_text(value: complex, digits: str = "") -> str:
+    """Write 1.5-2.0i, as MATLAB and Excel read it: in full, or in the format `digits`."""
+    return f"{value.real:{digits}}{value.imag:+{digits}}i"

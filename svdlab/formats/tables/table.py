@@ -13,7 +13,7 @@ from svdlab.core.arrays import Array, Matrix
 from svdlab.errors import InputError
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.source import Source
-from svdlab.formats.tables.numbers import as_text
+from svdlab.formats.tables.numbers import as_text, complex_text
 from svdlab.formats.tables.options import AUTOMATIC, TableOptions
 from svdlab.formats.tables.roles import MEASURE, ROW_NUMBERS, TEXT, ColumnRole, assign_roles, notes_on
 from svdlab.wording import listed, quoted, unique_names
@@ -21,7 +21,7 @@ from svdlab.wording import listed, quoted, unique_names
 
 @dataclass(frozen=True, eq=False)
 class NamedMatrix:
-    """Finite numbers, dense or sparse. The names are None where the file has none."""
+    """Real or complex numbers, dense or sparse. The names are None where the file has none."""
 
     values: Matrix
     row_names: Sequence[str] | None = None
@@ -47,6 +47,7 @@ class Table:
     source: Source | None = None
     options: TableOptions = AUTOMATIC
     column_groups: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # rows of words, by column
+    typed: Sequence[str] = ()  # the entries of a small typed matrix, as they were written
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -56,6 +57,10 @@ class Table:
     @property
     def is_sparse(self) -> bool:
         return not isinstance(self.cells, pd.DataFrame)
+
+    @cached_property
+    def is_complex(self) -> bool:
+        return any(kind.kind == "c" for kind in ([self.cells.dtype] if self.is_sparse else self.cells.dtypes))
 
     @cached_property
     def frame(self) -> pd.DataFrame:
@@ -71,7 +76,7 @@ class Table:
         return [
             name
             for name, kind in zip(self.frame.columns.tolist(), self.frame.dtypes, strict=True)
-            if kind.kind in "iuf" or name in self.faults
+            if kind.kind in "iufc" or name in self.faults
         ]
 
     @property
@@ -80,12 +85,18 @@ class Table:
 
     @cached_property
     def roles(self) -> dict[str, ColumnRole]:
+        if self.is_complex:
+            return dict.fromkeys(self.frame.columns, MEASURE)
         return assign_roles(self.frame, self.numeric_columns, bool(self.how.header), dict(self.how.roles))
 
     @cached_property
     def matrix_roles(self) -> dict[str, ColumnRole]:
         """The roles in a matrix, where a column may count 1, 2, 3 and be data unless its heading says otherwise."""
         return {name: MEASURE if found == ROW_NUMBERS else found for name, found in self.roles.items()}
+
+    @property
+    def matrix_columns(self) -> list[str]:
+        return [name for name, found in self.matrix_roles.items() if found.role == "measure"]
 
     def with_role(self, *roles: Role) -> list[str]:
         return [name for name, found in self.roles.items() if found.role in roles]
@@ -102,7 +113,8 @@ class Table:
 
     def corner(self, rows: int, columns: int) -> pd.DataFrame:
         """The first cells, for a preview."""
-        return frame_of(self.cells[:rows, :columns].toarray()) if self.is_sparse else self.frame.iloc[:rows, :columns]
+        part = frame_of(self.cells[:rows, :columns].toarray()) if self.is_sparse else self.frame.iloc[:rows, :columns]
+        return part.map(complex_text) if self.is_complex else part
 
     def place(self, row: int, column: str) -> str:
         """Say where a cell of `frame` is in the file, as a spreadsheet would show it."""
@@ -124,15 +136,15 @@ class Table:
                 raise InputError(f"The column “{column}” of {self.name} holds text: choose columns of numbers.")
         if not columns:
             raise InputError(f"{self.name} has no column of numbers: check the separator and the rows to skip.")
-        values = self.frame[columns].to_numpy(float)
+        values = self.frame[columns].to_numpy(complex if self.is_complex else float)
         if (bad := np.isinf(values) if gaps else ~np.isfinite(values)).any():
             row, position = divmod(int(np.argmax(bad)), len(columns))
             raise self._not_finite(values[row, position], self.place(row, columns[position]))
         return values
 
-    def matrix(self) -> NamedMatrix:
-        """All the numbers. Names a missing cell too, and notes the text columns that are left out."""
-        if self.is_sparse:
+    def matrix(self, *, gaps: bool = False) -> NamedMatrix:
+        """All the numbers. Names a missing cell unless `gaps` are allowed, and notes what is left out."""
+        if self.is_sparse and not (gaps and np.isnan(self.cells.data).any()):
             if not np.isfinite(self.cells.data).all():
                 entries = self.cells.tocoo()
                 first = np.argmin(np.isfinite(entries.data))
@@ -140,9 +152,9 @@ class Table:
             return NamedMatrix(self.cells)
         naming, roles = self._naming_column(self.matrix_roles), self.matrix_roles
         names = [as_text(cell) for cell in self.frame[naming].tolist()] if naming else self.row_names
-        columns = [name for name, found in roles.items() if found.role == "measure"]
+        columns = self.matrix_columns
         notes = notes_on({name: found for name, found in roles.items() if name != naming or found.reason != TEXT})
-        return NamedMatrix(self.numbers(columns, gaps=False), names, columns if self.how.header else None, notes)
+        return NamedMatrix(self.numbers(columns, gaps=gaps), names, columns if self.how.header else None, notes)
 
     def transposed(self) -> "Table":
         """Make a row of each measure. The rows' names head the columns, and rows of words become groups."""

@@ -12,12 +12,15 @@ import numpy as np
 import pandas as pd
 
 from svdlab.choices import TABLE_SUFFIXES
+from svdlab.core.parallel import in_parallel
 from svdlab.errors import InputError
+from svdlab.formats.tables.numbers import complex_text
 
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CHARACTERS = 1_048_576, 16_384, 32_767
+BLOCK_CELLS = 500_000  # written by one core at a time
 
 _FORMULA = r"\s*[=+\-@＝＋－＠]|[\t\r]"
-_HARMLESS = r"[+-]?(\d+([.,]\d*)?|\.\d+)([eE][+-]?\d+)?|[+-]+"
+_HARMLESS = r"[+-]?(\d+([.,]\d*)?|\.\d+)([eE][+-]?\d+)?([+-][\d.]+(e[+-]\d+)?i)?|[+-]+"
 _NEEDS_QUOTES = r'[,;\t"\r\n]'
 
 
@@ -49,13 +52,17 @@ def write_csv(frame: pd.DataFrame, *, index: bool = False, header: bool = True, 
         csv.writer(
             top, delimiter=separator, lineterminator="\n", quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL
         ).writerow(_escape_formulas(pd.Series(names)))
-    file = io.BytesIO()
-    file.write(top.getvalue().encode("utf-8-sig"))
     style = arrow_csv.WriteOptions(
         include_header=False, delimiter=separator, quoting_style="needed" if quoted else "none"
     )
-    arrow_csv.write_csv(pa.table([pa.array(column) for column in columns], names), file, style)
-    return file.getvalue()
+    table, step = pa.table([pa.array(column) for column in columns], names), max(BLOCK_CELLS // (len(names) or 1), 256)
+
+    def block(start: int) -> Any:
+        file = pa.BufferOutputStream()
+        arrow_csv.write_csv(table.slice(start, step), file, style)
+        return file.getvalue()
+
+    return b"".join([top.getvalue().encode("utf-8-sig"), *in_parallel(block, range(0, len(table), step))])
 
 
 def write_xlsx(sheets: Mapping[str, pd.DataFrame], *, index: bool = False) -> bytes:
@@ -80,6 +87,9 @@ def write_xlsx(sheets: Mapping[str, pd.DataFrame], *, index: bool = False) -> by
 
 def _columns(frame: pd.DataFrame, index: bool) -> tuple[list[str], list["pd.Series[Any]"]]:
     names, columns = [str(name) for name in frame.columns], [column for _, column in frame.items()]
+    columns = [
+        column.map(complex_text, na_action="ignore") if column.dtype.kind == "c" else column for column in columns
+    ]
     return ([str(frame.index.name or ""), *names], [frame.index.to_series(), *columns]) if index else (names, columns)
 
 

@@ -1,4 +1,4 @@
-"""The SVD as books teach it: full factors, the steps by hand, the unit circle, and a signal under noise."""
+"""Two demonstrations: what a matrix does to the plane, and a signal under noise."""
 
 from dataclasses import dataclass
 
@@ -7,29 +7,6 @@ import numpy as np
 from svdlab.core.arrays import Array
 from svdlab.core.engine import Svd, svd
 from svdlab.core.ranks import Spectrum
-
-
-@dataclass(frozen=True, eq=False)
-class ByHand:
-    """A = u · sigma · vᵀ with `u` m × m, `sigma` m × n and `v` n × n, and AᵀA with its eigenvalues, descending."""
-
-    gram: Array
-    eigenvalues: Array
-    u: Array
-    sigma: Array
-    v: Array
-
-
-def by_hand(matrix: Array, factors: Svd) -> ByHand:
-    """Work out a book's steps from all the `factors`, which keep their signs and are completed to square matrices."""
-    gram, sigma = matrix.T @ matrix, np.zeros(matrix.shape)
-    np.fill_diagonal(sigma, factors.s)
-    eigenvalues = np.append(factors.s**2, np.zeros(len(gram) - len(factors.s)))
-    return ByHand(gram, eigenvalues, _completed(factors.u), sigma, _completed(factors.vt.T))
-
-
-def _completed(columns: Array) -> Array:
-    return np.hstack([columns, np.linalg.qr(columns, mode="complete").Q[:, columns.shape[1] :]])
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,19 +8,31 @@ import numpy as np
 from svdlab.core.arrays import Array, dense, is_sparse
 from svdlab.core.engine import Svd, svd
 from svdlab.core.ranks import RankRule, Spectrum, extend_to_rank
-from svdlab.errors import LimitError
+from svdlab.errors import InputError, LimitError
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.tables import NamedMatrix, Table
 from svdlab.formats.tables.factors import write_factors, write_matrix
 from svdlab.jobs.notes import lowered_rank, tied_values
 from svdlab.jobs.steps import StepRunner, first_rank, run_directly
 from svdlab.progress import Progress, silent
+from svdlab.wording import counted
 
 # m · n · min(m, n) at which a whole decomposition takes a second or two.
 QUICK_WORK = 2e9
 FIRST_VALUES = 30
 SMALL_SIDE = 200  # up to here all values come at once, and with them the rank and the condition number
 COMPARED_RANKS = 30
+
+
+class HasGaps(InputError):
+    """Empty cells, which completion can fill. `finding` says where they are."""
+
+    def __init__(self, finding: str) -> None:
+        super().__init__(finding)
+        self.finding = finding
+
+    def __str__(self) -> str:
+        return f"{self.finding} Put numbers there, or fill them with `svdlab complete`."
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +55,8 @@ class MatrixDecomposition:
     @cached_property
     def is_bitmap(self) -> bool:
         values = self.matrix.values
-        return not is_sparse(values) and values.size <= 1_000_000 and bool(np.isin(values, (0, 1)).all())
+        is_small = not is_sparse(values) and values.size <= 1_000_000
+        return is_small and np.isrealobj(values) and bool(np.isin(values, (0, 1)).all())
 
     def part(self, rank: int, rows: Array, columns: Array) -> tuple[Array, Array]:
         """These rows and columns of the matrix and of its approximation."""
@@ -92,7 +105,25 @@ def analyse(
 
 
 def open_matrix(table: Table) -> NamedMatrix:
-    return table.matrix()
+    if table.is_sparse or table.is_complex:
+        return table.matrix()
+    matrix = table.matrix(gaps=True)
+    if (gaps := np.isnan(matrix.values)).any():
+        row, column = divmod(int(np.argmax(gaps)), gaps.shape[1])
+        more = (
+            f", and so {'is' if rest == 1 else 'are'} {counted(rest, 'more cell')}" if (rest := gaps.sum() - 1) else ""
+        )
+        raise HasGaps(f"In {table.name}, {table.place(row, table.matrix_columns[column])} is empty or missing{more}.")
+    return matrix
+
+
+def real_cells(table: Table, method: str, *, gaps: bool = False) -> NamedMatrix:
+    """The matrix as a dense array, for a method that takes no complex numbers."""
+    if table.is_complex:
+        raise InputError(f"{method} needs real numbers, and {table.name} holds complex ones: take each part by itself.")
+    table.limits.check("cells", table.shape[0] * table.shape[1], table.name)
+    matrix = table.matrix(gaps=True) if gaps else open_matrix(table)
+    return replace(matrix, values=dense(matrix.values))
 
 
 def is_quick(matrix: NamedMatrix) -> bool:

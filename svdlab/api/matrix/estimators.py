@@ -1,7 +1,6 @@
-"""`svdlab.decompose`, `svdlab.TruncatedSVD` and `svdlab.LowRankImputer`."""
+"""`svdlab.TruncatedSVD` and `svdlab.LowRankImputer`."""
 
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -10,61 +9,12 @@ from sklearn.utils.sparsefuncs import mean_variance_axis
 from sklearn.utils.validation import check_array, check_is_fitted
 
 from svdlab.api.estimators import TableEstimator
-from svdlab.api.inputs import FilePath, is_path, table_source, tell
-from svdlab.api.results import Reportable
-from svdlab.api.tables import table_options
+from svdlab.api.inputs import FilePath
 from svdlab.core.arrays import Array, is_sparse
 from svdlab.core.engine import right_singular_vectors
-from svdlab.core.pca.imputation import fit_imputer
-from svdlab.core.ranks import one_rule
+from svdlab.core.imputation import fit_imputer
 from svdlab.errors import InputError
 from svdlab.formats.tables import read_table
-from svdlab.formats.tables.factors import factor_frames
-from svdlab.jobs import matrix as job
-
-if TYPE_CHECKING:
-    from svdlab.figures.content import Description
-
-
-@dataclass(frozen=True, repr=False)
-class Decomposition(Reportable):
-    """A matrix's factors at the chosen rank, with its labels."""
-
-    u: pd.DataFrame
-    s: Array
-    v: pd.DataFrame
-    _result: job.MatrixResult
-
-    def _describe(self) -> "Description":
-        from svdlab.figures.matrix import describe
-
-        return describe(self._result)
-
-
-def decompose(matrix: Any, rank: int | None = None, *, energy: float | None = None, **options: Any) -> Decomposition:
-    """Decompose a matrix as the Matrix page does.
-
-    Parameters
-    ----------
-    matrix : path, DataFrame, array or sparse array
-    rank : int, optional
-    energy : float, optional
-        In place of `rank`, the share of Σσ² to keep. Without either, all values are kept.
-    **options
-        As for `read_table`.
-
-    Returns
-    -------
-    Decomposition
-        With `u` of shape (m, k), `s` and `v` of shape (n, k), and the methods `figures` and `report`.
-    """
-    table = read_table(table_source(matrix), table_options(options))
-    table = table if is_path(matrix) else replace(table, source=None)
-    result = job.analyse(table, one_rule({"fixed": rank, "energy": energy}))
-    tell(result.notes)
-    factors = result.decomposition.factors.truncated(result.rank)
-    frames = factor_frames(factors, result.decomposition.matrix)
-    return Decomposition(frames["U"], factors.s, frames["V"], result)
 
 
 class TruncatedSVD(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TableEstimator):  # type: ignore[misc]
@@ -115,12 +65,12 @@ class TruncatedSVD(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TableEstim
 
 
 class LowRankImputer(OneToOneFeatureMixin, TransformerMixin, TableEstimator):  # type: ignore[misc]
-    """Fill missing values by regularised iterative SVD (Josse and Husson, 2012). Known values stay exactly.
+    """Fill missing values from a low-rank model (Ilin and Raiko, 2010). Known values stay exactly.
 
     Parameters
     ----------
     rank : int, optional
-        By default it is chosen from the data.
+        By default the one that predicts hidden known values best.
 
     Attributes
     ----------
@@ -136,7 +86,7 @@ class LowRankImputer(OneToOneFeatureMixin, TransformerMixin, TableEstimator):  #
         if (empty := np.isnan(values).all(axis=0)).any():
             raise InputError(f"Column {self.get_feature_names_out()[empty][0]} has no value at all: leave it out.")
         self._imputer = fit_imputer(values, self.rank)
-        self.rank_ = len(self._imputer.shrinkage)
+        self.rank_ = self._imputer.rank
         return self
 
     def transform(self, X: Any) -> Array:
