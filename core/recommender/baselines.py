@@ -6,7 +6,7 @@ import numpy as np
 
 from svdlab.core.arrays import Array, Matrix
 from svdlab.core.recommender.interface import Estimates
-from svdlab.core.recommender.ratings import Ratings, pattern, row_counts, with_values
+from svdlab.core.recommender.ratings import Ratings, pattern, row_counts, rows_of, with_values
 from svdlab.progress import Progress, silent
 
 # A bias is the mean of its ratings and of this many imagined ones at zero.
@@ -14,13 +14,8 @@ DAMPING = 5
 SWEEPS = 5
 
 
-class _NonPersonalised:
-    def item_affinity(self, items: Array, others: Array) -> Array:
-        return np.zeros((len(items), len(others)))
-
-
 @dataclass(frozen=True, eq=False)
-class Popularity(_NonPersonalised):
+class Popularity:
     """The items that most users have, for everybody."""
 
     ratings: Ratings
@@ -28,9 +23,25 @@ class Popularity(_NonPersonalised):
     def estimate(self, histories: Matrix, progress: Progress = silent) -> Estimates:
         return Estimates(lambda: np.tile(self.ratings.item_counts.astype(np.float32), (histories.shape[0], 1)), None)
 
+    def item_affinity(self, items: Array, others: Array | slice) -> Array:
+        return np.zeros((len(items), len(self.ratings.item_counts[others])))
+
 
 @dataclass(frozen=True, eq=False)
-class Biases(_NonPersonalised):
+class Habits(Popularity):
+    """Each user's own most frequent items, and then the popular ones."""
+
+    def estimate(self, histories: Matrix, progress: Progress = silent) -> Estimates:
+        def scores() -> Array:
+            scores = np.tile(self.ratings.item_shares, (histories.shape[0], 1))
+            scores[rows_of(histories), histories.indices] += histories.data
+            return scores
+
+        return Estimates(scores, None)
+
+
+@dataclass(frozen=True, eq=False)
+class Biases:
     """A model of each rating as the mean, plus the user's bias, plus the item's bias."""
 
     mean: float
@@ -55,3 +66,6 @@ class Biases(_NonPersonalised):
             lambda: levels[:, None] + self.items,
             lambda rows, items: levels[rows] + np.where(items < 0, 0, self.items[items]),
         )
+
+    def item_affinity(self, items: Array, others: Array | slice) -> Array:
+        return np.zeros((len(items), len(self.items[others])))

@@ -14,7 +14,7 @@ import numpy as np
 
 from svdlab.choices.recommender import FACTORS
 from svdlab.core.arrays import Array, Matrix
-from svdlab.core.engine import svd
+from svdlab.core.engine import right_singular_vectors
 from svdlab.core.parallel import WORKERS, in_parallel, single_threaded_blas
 from svdlab.core.recommender.ratings import Ratings, pattern, row_counts, unit_rows, with_values
 from svdlab.progress import Progress, silent, stage
@@ -55,8 +55,8 @@ class LatentFactors:
         mean, deviation = float(matrix.data.mean()), float(matrix.data.std()) or 1.0
         by_user = with_values(matrix, ((matrix.data - mean) / deviation).astype(np.float32))
         profiles, item_profiles = _profiles(ratings, stage(progress, 0, 0.2))
-        users = _Side(by_user, pattern(matrix) @ profiles, factors, rng)
-        items = _Side(by_user.T.tocsr(), item_profiles, factors, rng)
+        users = _Side(by_user, _features(row_counts(matrix), pattern(matrix) @ profiles), factors, rng)
+        items = _Side(by_user.T.tocsr(), _features(ratings.item_counts, item_profiles), factors, rng)
         noise = FIRST_NOISE
         with single_threaded_blas():
             for sweep in range(1, SWEEPS + 1):
@@ -97,11 +97,12 @@ class LatentFactors:
 class _Side:
     """The users, or the items, while they are fitted."""
 
-    def __init__(self, standard: Matrix, profiles: Array, factors: int, rng: np.random.Generator) -> None:
+    def __init__(self, standard: Matrix, features: Array, factors: int, rng: np.random.Generator) -> None:
         size, self.counts, self.sums = standard.shape[0], row_counts(standard), standard.sum(axis=1)
         self.energy = float(np.square(standard.data).sum(dtype=float))
-        self.centre = _features(self.counts, profiles, np.zeros(profiles.shape[1] + 1))[1:].mean(axis=1)
-        self.features = _features(self.counts, profiles, self.centre)
+        self.features, self.centre = features, features[1:].mean(axis=1)
+        features[2:, ~features[2:].any(axis=0)] = self.centre[1:, None]  # no profile is taken for an average one
+        features[1:] -= self.centre[:, None]
         ridge = self.features @ self.features.T + PROFILE_RIDGE * np.eye(len(self.features))
         self.inverse = np.linalg.inv(ridge).astype(np.float32)
         self.means = np.vstack([0.1 * rng.standard_normal((factors, size), np.float32), np.zeros(size, np.float32)])
@@ -135,8 +136,9 @@ class _Side:
 
         error = sum(in_parallel(improve, self.blocks) if self.is_large else map(improve, self.blocks))
         self.prior = self.means @ self.features.T @ self.inverse
-        self.expected = self.prior @ self.features
-        self.spread = np.maximum(((self.means - self.expected) ** 2 + self.variances).mean(axis=1), self.least_spread)
+        np.matmul(self.prior, self.features, out=self.expected)
+        misses = [np.square(means - expected).mean() for means, expected in zip(self.means, self.expected, strict=True)]
+        self.spread = np.maximum(np.array(misses) + self.variances.mean(axis=1), self.least_spread)
         bias, bias_variance = other.means[-1].astype(float), other.variances[-1]
         return error + self.energy + float(np.sum(other.counts * (bias**2 + bias_variance) - 2 * bias * other.sums))
 
@@ -145,15 +147,20 @@ def _profiles(ratings: Ratings, progress: Progress) -> tuple[Array, Array]:
     """Find profiles from the SVD of who rated what: rows that sum to each user's, and those of the items."""
     rated, item_weights = pattern(ratings.matrix), ratings.item_counts.clip(1).astype(np.float32) ** -0.25
     rated.data *= item_weights[rated.indices] * np.repeat(row_counts(rated).clip(1) ** -0.5, row_counts(rated))
-    factors = svd(rated, ratings.affordable_rank(PROFILE_RANK), 0.05, progress=progress)
-    vectors = np.ascontiguousarray(factors.vt.T, np.float32)
-    return vectors * item_weights[:, None], vectors * factors.s.astype(np.float32)
+    values, vt = right_singular_vectors(rated, ratings.affordable_item_rank(PROFILE_RANK), 0.05, progress=progress)
+    vectors = np.ascontiguousarray(vt.T, np.float32)
+    return vectors * item_weights[:, None], vectors * values.astype(np.float32)
 
 
-def _features(counts: Array, profiles: Array, centre: Array) -> Array:
+def _features(counts: Array, profiles: Array, centre: Array | None = None) -> Array:
     """Make a column of features each: 1, the centred log of the count, and the centred direction of the profile."""
-    directions = (unit_rows(profiles) - centre[1:]).T * profiles.any(axis=1)
-    return np.vstack([np.ones(len(counts)), np.log1p(counts) - centre[0], directions], dtype=np.float32)
+    centre = np.zeros(profiles.shape[1] + 1, np.float32) if centre is None else centre
+    features = np.empty((2 + profiles.shape[1], len(counts)), np.float32)
+    features[0], features[1] = 1, np.log1p(counts) - centre[0]
+    for start in range(0, len(counts), BLOCK_ROWS):  # whole, the intermediate arrays would be the peak of memory
+        block = profiles[start : start + BLOCK_ROWS]
+        features[2:, start : start + BLOCK_ROWS] = (unit_rows(block) - centre[1:]).T * block.any(axis=1)
+    return features
 
 
 def _moments(means: Array, variances: Array) -> tuple[Array, Array]:

@@ -15,6 +15,9 @@ BATCH_CELLS, LEAST_BATCH, MOST_BATCH = 8_000_000, 16, 20_000
 # How many items the first of two stages recalls.
 RECALLED = 100
 
+# A row's best are sought among the maxima of this many groups of columns for each place in the list.
+GROUPS_A_PLACE = 16
+
 
 @dataclass(frozen=True, eq=False)
 class TopLists:
@@ -24,6 +27,7 @@ class TopLists:
     items: Array
     ranks: Array
     ratings: Array
+    scores: Array
 
     @classmethod
     def joined(cls, parts: list["TopLists"]) -> "TopLists":
@@ -44,16 +48,26 @@ class Batch:
             return np.full(len(rows), np.nan)
         return self.estimates.ratings(rows - self.start, items).clip(self.ratings.scale.low, self.ratings.scale.high)
 
-    def top(self, n: int, *, by_rating: bool = False) -> TopLists:
-        scores = self.estimates.scores()
+    def scores(self, *, repeats: bool = False, allowed: Array | None = None) -> Array:
+        """Users × items, with −∞ for what their lists may not hold."""
+        scores = ((repeats and self.estimates.repeat_scores) or self.estimates.scores)()
         scores[row_counts(self.histories) == 0] = self.ratings.item_counts
-        scores[rows_of(self.histories), self.histories.indices] = -np.inf
-        rows, items = _best(scores, max(n, RECALLED) if by_rating else n)
+        if not repeats:
+            scores[rows_of(self.histories), self.histories.indices] = -np.inf
+        if allowed is not None:
+            np.copyto(scores, -np.inf, where=~allowed)
+        return scores
+
+    def top(self, n: int, *, by_rating: bool = False, repeats: bool = False, allowed: Array | None = None) -> TopLists:
+        scores = self.scores(repeats=repeats, allowed=allowed)
+        rows, items = best(scores, max(n, RECALLED) if by_rating else n)
         predicted = self.predict(rows + self.start, items)
-        ranks = np.arange(len(rows)) - np.searchsorted(rows, rows) + 1
+        ranks = places(rows) + 1
         kept = ranks <= n
         order = (np.lexsort([-predicted.round(10), rows]) if by_rating else np.arange(len(rows)))[kept]
-        return TopLists(rows[kept] + self.start, items[order], ranks[kept], predicted[order])
+        return TopLists(
+            rows[kept] + self.start, items[order], ranks[kept], predicted[order], scores[rows, items][order]
+        )
 
 
 def batch_size(ratings: Ratings) -> int:
@@ -86,14 +100,17 @@ def top(
     n: int,
     *,
     by_rating: bool = False,
+    repeats: bool = False,
+    allowed: Array | None = None,
     progress: Progress = silent,
 ) -> TopLists:
     """Each user's best n items that they have not rated; popular ones if they have rated none.
 
-    `by_rating` recalls a longer list, and orders that by predicted rating.
+    `by_rating` recalls a longer list, and orders that by predicted rating. `repeats` admits their own items, and
+    `allowed` marks the only items that may be listed.
     """
     parts = batches(recommender, ratings, histories, progress)
-    return TopLists.joined([batch.top(n, by_rating=by_rating) for batch in parts])
+    return TopLists.joined([batch.top(n, by_rating=by_rating, repeats=repeats, allowed=allowed) for batch in parts])
 
 
 def reasons(recommender: Predictor, ratings: Ratings, history: Matrix, items: Array, count: int = 2) -> list[Array]:
@@ -103,14 +120,21 @@ def reasons(recommender: Predictor, ratings: Ratings, history: Matrix, items: Ar
     own = history.indices[liked]
     shares = (recommender.item_affinity(own, items) * scale.strength(history.data[liked])[:, None]).T
     strongest = np.argsort(-shares, axis=1, kind="stable")[:, :count]
-    return [own[best[share[best] > 1e-6]] for share, best in zip(shares, strongest, strict=True)]
+    return [own[at[share[at] > 1e-6]] for share, at in zip(shares, strongest, strict=True)]
 
 
-def _best(scores: Array, n: int) -> tuple[Array, Array]:
+def best(scores: Array, n: int) -> tuple[Array, Array]:
     """Rows and columns of each row's n highest finite scores, best first. Of equal ones, the earlier column wins."""
-    place = max(scores.shape[1] - n, 0)
-    least = np.partition(scores, place, axis=1)[:, place, None].clip(np.finfo(scores.dtype).min)
+    groups = min(GROUPS_A_PLACE * n, scores.shape[1])
+    depth, place = scores.shape[1] // groups, max(groups - n, 0)
+    maxima = scores[:, : depth * groups].reshape(len(scores), depth, groups).max(axis=1)
+    least = np.partition(maxima, place, axis=1)[:, place, None].clip(np.finfo(scores.dtype).min)
     rows, items = np.divmod(np.flatnonzero(scores >= least), scores.shape[1])
     order = np.lexsort([-scores[rows, items], rows])
-    kept = order[np.arange(len(rows)) - np.searchsorted(rows, rows) < n]
+    kept = order[places(rows) < n]
     return rows[kept], items[kept]
+
+
+def places(rows: Array) -> Array:
+    """Number the entries of each row from 0, given their rows in order."""
+    return np.asarray(np.arange(len(rows)) - np.searchsorted(rows, rows))

@@ -9,10 +9,11 @@ from svdlab.core.arrays import Array, Matrix
 from svdlab.core.parallel import in_parallel
 from svdlab.core.ranks import RankRule
 from svdlab.core.recommender.baselines import Biases, Popularity
+from svdlab.core.recommender.blending import fit_blended
 from svdlab.core.recommender.factors import THREAD_RATINGS, LatentFactors
 from svdlab.core.recommender.interface import Estimates, Predictor
 from svdlab.core.recommender.neighbours import ItemBased, SvdSpace
-from svdlab.core.recommender.ranker import SvdRanker
+from svdlab.core.recommender.ranker import Blend, SvdRanker
 from svdlab.core.recommender.ratings import Ratings
 from svdlab.errors import InputError
 from svdlab.progress import Progress, silent, stage
@@ -56,7 +57,7 @@ class RecommenderMethod:
             case "latent":
                 rank = int(self.rank.value) if self.rank else RANKER_RANK
                 if ratings.are_counts:
-                    return SvdRanker.fit(ratings, rank, progress)
+                    return fit_blended(ratings, rank, progress)
                 return Latent.fit(ratings, rank, self.factors, progress)
             case "item-based":
                 return ItemBased(ratings, self.similarity, Biases.fit(ratings))
@@ -78,18 +79,27 @@ class Latent:
     @classmethod
     def fit(cls, ratings: Ratings, rank: int, factors: int, progress: Progress = silent) -> "Latent":
         if ratings.matrix.nnz < THREAD_RATINGS:  # too few for either to use several cores, so each takes one
-            fits: list[Any] = [partial(SvdRanker.fit, ratings, rank), partial(LatentFactors.fit, ratings, factors)]
+            fits: list[Any] = [partial(fit_blended, ratings, rank), partial(LatentFactors.fit, ratings, factors)]
             return cls(*in_parallel(lambda fit: fit(), fits, progress))
-        ranker = SvdRanker.fit(ratings, rank, stage(progress, 0, 0.4))
+        ranker = fit_blended(ratings, rank, stage(progress, 0, 0.4))
         return cls(ranker, LatentFactors.fit(ratings, factors, stage(progress, 0.4, 1)))
 
     def estimate(self, histories: Matrix, progress: Progress = silent) -> Estimates:
         return Estimates(self.ranker.estimate(histories).scores, self.factors.predictor(histories))
 
-    def item_affinity(self, items: Array, others: Array) -> Array:
+    def item_affinity(self, items: Array, others: Array | slice) -> Array:
         return self.ranker.item_affinity(items, others)
 
 
 def space_of(recommender: Predictor) -> ItemSpace | None:
     part = recommender.ranker if isinstance(recommender, Latent) else recommender
     return part if isinstance(part, ItemSpace) else None
+
+
+def blend_of(recommender: Predictor, repeats: bool) -> Blend | None:
+    space = space_of(recommender)
+    return space.blend(repeats) if isinstance(space, SvdRanker) else None
+
+
+def factor_count(recommender: Predictor) -> int | None:
+    return len(recommender.factors.items) - 1 if isinstance(recommender, Latent) else None

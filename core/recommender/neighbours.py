@@ -65,9 +65,9 @@ class _Neighbours:
     def _blocks(self, items: Array) -> list[Array]:
         return [items[start : start + self._block_size] for start in range(0, len(items), self._block_size)]
 
-    def item_affinity(self, items: Array, others: Array) -> Array:
+    def item_affinity(self, items: Array, others: Array | slice) -> Array:
         parts = in_parallel(lambda block: self._to_all(block)[others].T, self._blocks(items))
-        return np.vstack([np.empty((0, len(others))), *parts])
+        return np.vstack([np.empty((0, self.ratings.matrix.shape[1]))[:, others], *parts])
 
     def estimate(self, histories: Matrix, progress: Progress = silent) -> Estimates:
         means, baseline = self._weighted_means(histories, progress), self.baseline.estimate(histories).ratings

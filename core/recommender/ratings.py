@@ -10,6 +10,11 @@ from svdlab.core.arrays import Array, Matrix
 
 # Factors may hold this many numbers on any data, and beyond that this many for each rating.
 FREE_NUMBERS, NUMBERS_A_RATING = 30_000_000, 10
+# The same for item vectors alone, where a rank beyond what the ratings can support would only cost time.
+FREE_ITEM_NUMBERS = 2_000_000
+
+# From this share of repeated lines on, a list of counts is a log of events and not a table of totals.
+LOG_REPEATS = 0.02
 
 
 @dataclass(frozen=True)
@@ -35,16 +40,33 @@ class RatingScale:
 
 
 @dataclass(frozen=True, eq=False)
+class Lines:
+    """The lines that counts were added up from: each one's entry in the matrix, its time, and its order or −1."""
+
+    entries: Array
+    times: Array | None = None
+    orders: Array | None = None
+
+
+@dataclass(frozen=True, eq=False)
 class Ratings:
     """A users × items CSR array, and a time for each of its entries. Counts, as of purchases, are not predicted."""
 
     matrix: Matrix
     are_counts: bool = False
     times: Array | None = None
+    lines: Lines | None = None
 
     @classmethod
     def of(
-        cls, users: Array, items: Array, values: Array, times: Array | None = None, *, are_counts: bool = False
+        cls,
+        users: Array,
+        items: Array,
+        values: Array,
+        times: Array | None = None,
+        orders: Array | None = None,
+        *,
+        are_counts: bool = False,
     ) -> "Ratings":
         """Collect ratings from indexes that start at 0.
 
@@ -56,11 +78,42 @@ class Ratings:
         is_last = np.append(np.diff(pairs[order]) > 0, True)
         if not is_last.all():
             order = np.lexsort([pairs] if times is None else [times, pairs])
-        kept = order[is_last]
-        data = np.add.reduceat(values[order], np.flatnonzero(np.roll(is_last, 1))) if are_counts else values[kept]
+        kept, is_first = order[is_last], np.roll(is_last, 1)
+        data = np.add.reduceat(values[order], np.flatnonzero(is_first)) if are_counts else values[kept]
         starts = np.append(0, np.cumsum(np.bincount(users[kept]))).astype(np.int32)
         matrix = sparse.csr_array((data.astype(float, copy=False), items[kept].astype(np.int32), starts), shape)
-        return cls(matrix, are_counts, None if times is None else times[kept])
+        lines = None
+        if are_counts:
+            bought = values[order] > 0  # a return is no purchase
+            entries, rows = np.cumsum(is_first, dtype=np.int32)[bought] - 1, order[bought]
+            lines = Lines(entries, None if times is None else times[rows], _renumbered(orders, rows))
+        return cls(matrix, are_counts, None if times is None else times[kept], lines)
+
+    @property
+    def repeat_share(self) -> float:
+        """The share of lines in which a user takes an item again."""
+        return 1 - self.matrix.nnz / len(self.lines.entries) if self.lines else 0.0
+
+    @cached_property
+    def evidence(self) -> Matrix:
+        """What the methods learn from. In a log that is how often an item was taken, since 40 litres is one visit."""
+        if not self.lines or self.repeat_share < LOG_REPEATS:
+            return self.matrix
+        return with_values(self.matrix, np.bincount(self.lines.entries).astype(float))
+
+    @property
+    def has_orders(self) -> bool:
+        return self.lines is not None and self.lines.orders is not None
+
+    @cached_property
+    def baskets(self) -> tuple[Matrix, Matrix]:
+        """Orders × items with a 1 for each item in an order, and its transpose."""
+        assert self.lines and self.lines.orders is not None
+        known = self.lines.orders >= 0
+        cells = self.lines.orders[known], self.matrix.indices[self.lines.entries[known]]
+        shape = int(self.lines.orders.max()) + 1, self.matrix.shape[1]
+        baskets = pattern(sparse.csr_array((np.ones(known.sum()), cells), shape))
+        return baskets, baskets.T.tocsr()
 
     @cached_property
     def scale(self) -> RatingScale:
@@ -72,9 +125,13 @@ class Ratings:
     def item_counts(self) -> Array:
         return np.bincount(self.matrix.indices, minlength=self.matrix.shape[1])
 
+    @cached_property
+    def item_shares(self) -> Array:
+        return np.asarray(self.item_counts / self.matrix.nnz, np.float32)
+
     def histories(self, users: Array) -> Matrix:
         """These users' rows. User −1 is unknown, and has an empty one."""
-        known = self.matrix[users[users >= 0]]
+        known = self.evidence[users[users >= 0]]
         lengths = np.zeros(len(users) + 1, known.indptr.dtype)
         lengths[1:][users >= 0] = np.diff(known.indptr)
         starts = np.cumsum(lengths, dtype=lengths.dtype)
@@ -89,6 +146,19 @@ class Ratings:
         """Lower a rank where users and items are so many, and ratings so few, that the factors would dwarf the data."""
         numbers = max(FREE_NUMBERS, NUMBERS_A_RATING * self.matrix.nnz)
         return int(min(wanted, *self.matrix.shape, numbers // sum(self.matrix.shape)))
+
+    def affordable_item_rank(self, wanted: int) -> int:
+        """Do the same for a method that keeps a vector for each item, and none for users."""
+        numbers = max(FREE_ITEM_NUMBERS, NUMBERS_A_RATING * self.matrix.nnz)
+        return int(min(wanted, *self.matrix.shape, numbers // self.matrix.shape[1]))
+
+
+def _renumbered(orders: Array | None, rows: Array) -> Array | None:
+    """Number the orders of these rows without gaps. None if they have none."""
+    if orders is None or (orders := orders[rows]).max(initial=-1) < 0:
+        return None
+    distinct, codes = np.unique(orders, return_inverse=True)
+    return np.asarray(codes - (distinct[0] < 0), np.int32)
 
 
 def with_values(matrix: Matrix, values: Array) -> Matrix:

@@ -8,17 +8,25 @@ from pandas.api.types import is_list_like
 from svdlab.api.inputs import FilePath, is_path, table_source, tell
 from svdlab.api.results import Reportable
 from svdlab.api.tables import table_options
-from svdlab.choices.recommender import FACTORS, Meaning, RatingsLayout, RecommenderName, Similarity
+from svdlab.choices.recommender import (
+    FACTORS,
+    Meaning,
+    RatingsLayout,
+    RecommenderName,
+    RelatedBy,
+    Similarity,
+    SplitKind,
+)
 from svdlab.core.ranks import one_rule
 from svdlab.core.recommender.methods import RecommenderMethod
 from svdlab.errors import InputError
 from svdlab.formats.outputs import save
-from svdlab.formats.ratings.arrangement import RatingColumns
+from svdlab.formats.ratings.arrangement import DETECTED, RatingColumns
 from svdlab.formats.ratings.models import RecommenderModel, write_model
 from svdlab.formats.source import Source
 from svdlab.formats.tables.numbers import as_text
-from svdlab.jobs.recommender import fitting, serving
-from svdlab.wording import quoted
+from svdlab.jobs.recommender import evaluating, fitting, related, serving
+from svdlab.jobs.recommender.rules import Allowed, Rules, apply_rules
 
 if TYPE_CHECKING:
     from svdlab.figures.content import Description
@@ -64,23 +72,24 @@ class Recommender(Reportable):
         item_column: str | None = None,
         rating_column: str | None = None,
         time_column: str | None = None,
+        order_column: str | None = None,
         values: Meaning | None = None,
         **options: Any,
     ) -> Self:
-        """Fit to a list or a grid of ratings, purchases or clicks.
+        """Fit to ratings, orders or clicks.
 
         Parameters
         ----------
         ratings : path, DataFrame, array or sparse array
         names : path or DataFrame, optional
-            Item ids and their titles.
-        layout, user_column, item_column, rating_column, time_column, values : optional
+            Item ids with their names, categories or stock.
+        layout, user_column, item_column, rating_column, time_column, order_column, values : optional
             How the table holds its ratings, where that is not to be detected.
         **options
             As for `read_table`.
         """
-        columns = RatingColumns(layout, user_column, item_column, rating_column, time_column, values)
-        file = table_source(ratings), table_options(options), columns, None if names is None else table_source(names)
+        columns = RatingColumns(layout, user_column, item_column, rating_column, time_column, order_column, values)
+        file = table_source(ratings), table_options(options), columns, _table(names)
         self._fitted, self._file = (
             fitting.fit(fitting.open_ratings(*file), self._method),
             file if is_path(ratings) else (),
@@ -89,17 +98,43 @@ class Recommender(Reportable):
         return self
 
     def recommend(
-        self, user: Any = None, n: int = 10, *, by_rating: bool = False, explain: bool = False
+        self,
+        user: Any = None,
+        n: int = 10,
+        *,
+        items: Any = None,
+        by_rating: bool = False,
+        repeats: bool = False,
+        by: RelatedBy | None = None,
+        explain: bool = False,
+        **rules: Any,
     ) -> pd.DataFrame:
-        """List the best n items for a user, for a list of users, or for everybody.
+        """List the best n items for a user, for a list of users, for everybody, or for a basket.
+
+        Parameters
+        ----------
+        items : list, optional
+            A basket of ids or names, in place of a user.
+        repeats : bool
+            Let a list hold what its user has had.
+        by : {"orders", "users"}, optional
+            What relates items to a basket. Orders, if the model has any.
+        **rules
+            `exclude` and `stock`, each a path, a DataFrame or a list; `exclude_item` and `exclude_category`, each one
+            or a list; and `in_stock=True`, which goes by the items' own column.
 
         Returns
         -------
         DataFrame
-            With `user`, `item`, `rank` and `rating`; `title` if the items have titles, and `why` with `explain`.
+            With `user`, `item` and `rank`, and `rating` and `title` where there are any; `why` with `explain`.
+            A basket's list has no `user`, and a `score` in place of `rating`.
         """
-        users = None if user is None else list(map(as_text, user if is_list_like(user) else [user]))
-        return _told(serving.top(self._model, users, n, by_rating=by_rating, explain=explain))
+        asked, allowed = (_texts(user), _texts(items)), self._allowed(**rules)
+        return _told(
+            related.for_users_or_basket(
+                self._model, *asked, n, by_rating=by_rating, repeats=repeats, by=by, allowed=allowed, explain=explain
+            )
+        )
 
     def predict(self, pairs: Any) -> pd.DataFrame:
         """Predict ratings for a path, a DataFrame or a list of (user, item). Returns `user`, `item` and `rating`."""
@@ -112,27 +147,54 @@ class Recommender(Reportable):
         tell(notes)
         return _told(serving.predict(self._model, asked.astype("str")))
 
-    def similar(self, item: Any, n: int = 10) -> pd.DataFrame:
-        """List the n items most like one. Returns `item`, `similar`, `rank` and `score`."""
-        items, name = self._model.data.items, as_text(item)
-        if name not in items:
-            raise InputError(f"The model has no item {quoted(name)}: give one of its ids, such as {quoted(items[0])}.")
-        others, scores = serving.similar_items(self._model, int(items.get_indexer(pd.Index([name]))[0]), n)
-        return pd.DataFrame(
-            {"item": name, "similar": items[others], "rank": range(1, len(others) + 1), "score": scores}
+    def similar(
+        self, item: Any = None, n: int = 10, *, by: RelatedBy | None = None, explain: bool = False, **rules: Any
+    ) -> pd.DataFrame:
+        """List what is bought with, or is similar to, an item, a list of items, or every item.
+
+        Takes the rules of `recommend`. Returns `item`, `similar`, `rank` and `score`, and titles where there are any.
+        """
+        return _told(
+            related.similar(self._model, _texts(item), n, by=by, allowed=self._allowed(**rules), explain=explain)
         )
+
+    @staticmethod
+    def evaluate(
+        ratings: Any, methods: Any = None, *, split: SplitKind | None = None, repeats: bool = False, **reading: Any
+    ) -> pd.DataFrame:
+        """Score the methods, or those named, on a hidden fifth of the ratings. `reading` is as for `fit`."""
+        columns = RatingColumns(*(reading.pop(option, None) for option in DETECTED.as_options()))
+        data = fitting.open_ratings(table_source(ratings), table_options(reading), columns)
+        tell(data.notes)
+        by_time = evaluating.splits_by_time(data, split)
+        return _told(evaluating.evaluate(data, _texts(methods) or (), by_time=by_time, repeats=repeats))
 
     def save(self, path: FilePath) -> None:
         """Write the model as a .npz file, which the page and the commands open too. It holds the ratings."""
         save(path, write_model(self._model))
 
     @classmethod
-    def load(cls, path: FilePath) -> Self:
-        """Open a saved model."""
+    def load(cls, path: FilePath, names: Any = None) -> Self:
+        """Open a saved model. `names` brings its items' names, categories or stock up to date."""
         loaded, source = cls(), Source.of(path)
-        loaded._fitted, loaded._file = fitting.open_model(source), (source,)
+        loaded._fitted, loaded._file = fitting.open_model(source, _table(names)), (source,)
         loaded._method = loaded._fitted.method
         return loaded
+
+    def _allowed(
+        self,
+        *,
+        exclude: Any = None,
+        exclude_item: Any = None,
+        exclude_category: Any = None,
+        in_stock: bool = False,
+        stock: Any = None,
+    ) -> Allowed:
+        named = _texts(exclude_item) or (), _texts(exclude_category) or ()
+        is_empty = is_list_like(exclude) and not len(exclude)
+        return apply_rules(
+            self._model.data, Rules(*named, None if is_empty else _table(exclude), in_stock, _table(stock))
+        )
 
     @property
     def _model(self) -> RecommenderModel:
@@ -147,6 +209,19 @@ class Recommender(Reportable):
 
     def _repr_html_(self) -> str:
         return super()._repr_html_() if self._fitted else "Recommender, not fitted yet"
+
+
+def _texts(values: Any) -> tuple[str, ...] | None:
+    return None if values is None else tuple(map(as_text, values if is_list_like(values) else [values]))
+
+
+def _table(data: Any) -> Source | None:
+    """Take a path or a DataFrame as it is, and a list as a column of items."""
+    if data is None:
+        return None
+    return table_source(
+        data if is_path(data) or isinstance(data, pd.DataFrame) else pd.DataFrame({"item": _texts(data)})
+    )
 
 
 def _told(result: serving.ResultTable) -> pd.DataFrame:

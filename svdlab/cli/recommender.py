@@ -1,7 +1,7 @@
-"""`svdlab recommend fit`, `predict`, `top` and `evaluate`."""
+"""`svdlab recommend fit`, `predict`, `top`, `similar` and `evaluate`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -13,27 +13,42 @@ from svdlab.choices.recommender import (
     Meaning,
     RatingsLayout,
     RecommenderName,
+    RelatedBy,
     Similarity,
+    SplitKind,
 )
-from svdlab.cli.console import AsJson, Report, command_outputs, print_result, showing_progress
+from svdlab.cli.console import AsJson, Report, command_outputs, print_result
 from svdlab.cli.table_options import reads_table
 from svdlab.formats.outputs import Output
 
 if TYPE_CHECKING:
+    from svdlab.formats.source import Source
     from svdlab.formats.tables import TableOptions
+    from svdlab.jobs.recommender.rules import Rules
 
 commands = typer.Typer()
 recommend = typer.Typer(help="Predict ratings, and list what each user will like.", no_args_is_help=True)
 commands.add_typer(recommend, name="recommend")
 
-RatingsArgument = Annotated[Path, typer.Argument(help="A list of user, item, rating; a grid; or a zip of MovieLens.")]
+RatingsArgument = Annotated[Path, typer.Argument(help="Ratings or orders: a list, a grid, baskets, or a zip.")]
 ModelFile = Annotated[Path, typer.Argument(help="A model that `fit` saved.")]
 TableFile = Annotated[Path, typer.Option("--output", "-o", help="A .csv, .tsv, .xlsx or .parquet file.")]
-LayoutOption = Annotated[RatingsLayout | None, typer.Option(help="A row for each rating, or for each user.")]
+LayoutOption = Annotated[RatingsLayout | None, typer.Option(help="A row for each rating, user or basket.")]
 UserColumn = Annotated[str | None, typer.Option(help="The users' column, by name or by place from 1.")]
 ItemColumn = Annotated[str | None, typer.Option(help="The items' column.")]
 RatingColumn = Annotated[str | None, typer.Option(help="The column of ratings or counts, or none.")]
 TimeColumn = Annotated[str | None, typer.Option(help="The column of times, or none.")]
+OrderColumn = Annotated[str | None, typer.Option(help="The column of order numbers, or none.")]
+Names = Annotated[Path | None, typer.Option(help="A table of item ids with their names, categories or stock.")]
+Length = Annotated[int, typer.Option("-n", help="How long each list is.")]
+Explain = Annotated[bool, typer.Option("--explain", help="Add a column that says why.")]
+Repeats = Annotated[bool, typer.Option("--repeats", help="Let lists hold what their user has had.")]
+By = Annotated[RelatedBy | None, typer.Option(help="What relates items. Orders, if the model has any.")]
+Exclude = Annotated[Path | None, typer.Option(help="A table of items or categories to leave out.")]
+ExcludeItem = Annotated[list[str] | None, typer.Option(help="An item to leave out. May be repeated.")]
+ExcludeCategory = Annotated[list[str] | None, typer.Option(help="A category to leave out. May be repeated.")]
+InStock = Annotated[bool, typer.Option("--in-stock", help="Keep to what the items' column of stock has.")]
+Stock = Annotated[Path | None, typer.Option(help="Keep to what this table has in stock.")]
 Values = Annotated[Meaning | None, typer.Option(help="What the values mean.")]
 
 
@@ -42,7 +57,7 @@ Values = Annotated[Meaning | None, typer.Option(help="What the values mean.")]
 def fit(
     ratings: RatingsArgument,
     output: Annotated[Path, typer.Option("--output", "-o", help="The model, a .npz file.")],
-    names: Annotated[Path | None, typer.Option(help="A table of item ids and their names.")] = None,
+    names: Names = None,
     method: Annotated[RecommenderName, typer.Option(help="The default needs no tuning.")] = "latent",
     similarity: Annotated[Similarity, typer.Option(help="For item-based and svd-space.")] = "cosine",
     rank: Annotated[int | None, typer.Option(help=f"Of the ranker ({RANKER_RANK}), or of svd-space.")] = None,
@@ -53,6 +68,7 @@ def fit(
     item_column: ItemColumn = None,
     rating_column: RatingColumn = None,
     time_column: TimeColumn = None,
+    order_column: OrderColumn = None,
     values: Values = None,
     report: Report = None,
     as_json: AsJson = False,
@@ -61,18 +77,19 @@ def fit(
 ) -> None:
     """Fit a model to ratings, purchases or clicks, and save it."""
     from svdlab.core.ranks import one_rule
-    from svdlab.core.recommender.methods import RecommenderMethod
+    from svdlab.core.recommender.methods import RecommenderMethod, blend_of
     from svdlab.formats.ratings.arrangement import RatingColumns
     from svdlab.formats.ratings.models import write_model
     from svdlab.formats.source import Source
     from svdlab.jobs.recommender import fitting
     from svdlab.jobs.recommender.titles import method_title
+    from svdlab.jobs.recommender.verdicts import repeats_hint, verdict
 
     rule = one_rule({"fixed": rank, "energy": energy})
     chosen = RecommenderMethod(method, similarity, rule, factors)
-    overrides = RatingColumns(layout, user_column, item_column, rating_column, time_column, values)
+    overrides = RatingColumns(layout, user_column, item_column, rating_column, time_column, order_column, values)
     with command_outputs("Fitting", [Output(output, (".npz",))], report, [ratings, names]) as run:
-        source, titles = Source.from_path(ratings), Source.from_path(names) if names else None
+        source, titles = Source.from_path(ratings), _source(names)
         data = fitting.open_ratings(source, options, overrides, titles, progress=run.progress)
         model = fitting.fit(data, chosen, progress=run.progress)
         run.draft.write_bytes(write_model(model))
@@ -80,11 +97,15 @@ def fit(
             from svdlab.figures.recommender import ListSettings, RatingsFile, describe
 
             run.write_report(describe(model, RatingsFile(source, options, overrides, titles), ListSettings()))
+    blend = blend_of(model.recommender, repeats=False)
     counts = {"users": len(data.users), "items": len(data.items), "ratings": data.ratings.matrix.nnz}
-    sizes = ", ".join(f"{name} {count:,}" for name, count in counts.items())
     read_as = f"\nRead as {data.found}." if data.found.layout else ""
     facts = {**counts, "method": method, "read_as": vars(data.found)}
-    print_result(f"{output}: {method_title(chosen)}; {sizes}.{read_as}", facts, as_json, data.notes + model.notes)
+    facts |= {"repeat_share": data.ratings.repeat_share, "hold_out": vars(blend) if blend and blend.users else None}
+    hint = repeats_hint(data.ratings, repeats=False)
+    lines = [f"{output}: {method_title(chosen)}; {_in_words(counts)}.{read_as}", *verdict(model, repeats=False)]
+    notes = *data.notes, *model.notes, *([f"{hint} To allow them, give `top` --repeats."] if hint else [])
+    print_result("\n".join(lines), facts, as_json, notes)
 
 
 @recommend.command()
@@ -96,6 +117,7 @@ def predict(
     explain: Annotated[bool, typer.Option("--explain", help="Add a column that marks the baselines.")] = False,
     user_column: UserColumn = None,
     item_column: ItemColumn = None,
+    report: Report = None,
     as_json: AsJson = False,
     *,
     options: "TableOptions",
@@ -106,11 +128,18 @@ def predict(
     from svdlab.formats.tables import write_table
     from svdlab.jobs.recommender import fitting, serving
 
-    with command_outputs("Predicting", [Output(output, TABLE_SUFFIXES)], None, [model, pairs]) as run:
+    with command_outputs("Predicting", [Output(output, TABLE_SUFFIXES)], report, [model, pairs]) as run:
         fitted, overrides = fitting.open_model(Source.from_path(model)), RatingColumns("list", user_column, item_column)
         asked, notes = fitting.open_pairs(Source.from_path(pairs), fitted, options, overrides)
         answer = serving.predict(fitted, asked, explain=explain, progress=run.progress)
         run.draft.write_bytes(write_table(answer.table, output.suffix))
+        if report:
+            from svdlab.figures.recipe import table_flags
+            from svdlab.figures.recommender import RatingsFile, describe_predictions
+
+            flags = {"user_column": user_column, "item_column": item_column, "explain": explain or None}
+            files = RatingsFile(Source.from_path(model)), Source.from_path(pairs)
+            run.write_report(describe_predictions(fitted, *files, table_flags(options) | flags, answer))
     print_result(f"{output}: predictions {len(asked):,}", {"rows": len(asked)}, as_json, notes + answer.notes)
 
 
@@ -119,42 +148,121 @@ def top(
     model: ModelFile,
     output: TableFile,
     user: Annotated[list[str] | None, typer.Option(help="Only this user's list. May be repeated.")] = None,
-    n: Annotated[int, typer.Option("-n", help="How long each list is.")] = 10,
+    items: Annotated[list[str] | None, typer.Option(help="A basket, in place of a user: ids or names, as A,B.")] = None,
+    n: Length = 10,
     by_rating: Annotated[bool, typer.Option("--by-rating", help="Re-order the best 100 by predicted rating.")] = False,
-    explain: Annotated[bool, typer.Option("--explain", help="Add a column that says why.")] = False,
+    repeats: Repeats = False,
+    by: By = None,
+    names: Names = None,
+    exclude: Exclude = None,
+    exclude_item: ExcludeItem = None,
+    exclude_category: ExcludeCategory = None,
+    in_stock: InStock = False,
+    stock: Stock = None,
+    explain: Explain = False,
     report: Report = None,
     as_json: AsJson = False,
 ) -> None:
-    """List, for each user, the best items that they have not rated."""
+    """List the best items for each user, or for a basket."""
     from svdlab.formats.source import Source
     from svdlab.formats.tables import write_table
-    from svdlab.jobs.recommender import fitting, serving
+    from svdlab.jobs.recommender import fitting, related
+    from svdlab.jobs.recommender.rules import apply_rules
 
-    with command_outputs("Making the lists", [Output(output, TABLE_SUFFIXES)], report, [model]) as run:
-        fitted = fitting.open_model(Source.from_path(model))
-        answer = serving.top(fitted, user or None, n, by_rating=by_rating, explain=explain, progress=run.progress)
+    with command_outputs(
+        "Making the lists", [Output(output, TABLE_SUFFIXES)], report, [model, names, exclude, stock]
+    ) as run:
+        file = Source.from_path(model)
+        fitted, rules = (
+            fitting.open_model(file, _source(names)),
+            _rules(exclude_item, exclude_category, exclude, in_stock, stock),
+        )
+        allowed = apply_rules(fitted.data, rules)
+        answer = related.for_users_or_basket(
+            fitted,
+            user,
+            items,
+            n,
+            by_rating=by_rating,
+            repeats=repeats,
+            by=by,
+            allowed=allowed,
+            explain=explain,
+            progress=run.progress,
+        )
         run.draft.write_bytes(write_table(answer.table, output.suffix))
         if report:
             from svdlab.figures.recommender import ListSettings, RatingsFile, describe
 
-            lists = ListSettings(user[0] if user else None, n, by_rating)
-            run.write_report(describe(fitted, RatingsFile(Source.from_path(model)), lists))
-    facts = {"users": answer.table["user"].nunique(), "rows": len(answer.table)}
-    print_result(f"{output}: users {facts['users']:,}, rows {facts['rows']:,}", facts, as_json, answer.notes)
+            basket = tuple(items or ())
+            lists = ListSettings(
+                user[0] if user else None, n, by_rating, repeats, rules, "basket" if items else "user", basket, by
+            )
+            run.write_report(describe(fitted, RatingsFile(file, names=_source(names)), lists))
+    facts = {**({} if items else {"users": answer.table["user"].nunique()}), "rows": len(answer.table)}
+    print_result(f"{output}: {_in_words(facts)}", facts, as_json, fitted.data.notes + answer.notes)
+
+
+@recommend.command()
+def similar(
+    model: ModelFile,
+    output: TableFile,
+    item: Annotated[list[str] | None, typer.Option(help="Only this item, by id or name. May be repeated.")] = None,
+    n: Length = 10,
+    by: By = None,
+    names: Names = None,
+    exclude: Exclude = None,
+    exclude_item: ExcludeItem = None,
+    exclude_category: ExcludeCategory = None,
+    in_stock: InStock = False,
+    stock: Stock = None,
+    explain: Explain = False,
+    report: Report = None,
+    as_json: AsJson = False,
+) -> None:
+    """List, for each item, what is bought with it or is similar to it."""
+    from svdlab.formats.source import Source
+    from svdlab.formats.tables import write_table
+    from svdlab.jobs.recommender import fitting, related
+    from svdlab.jobs.recommender.rules import apply_rules
+
+    with command_outputs(
+        "Comparing items", [Output(output, TABLE_SUFFIXES)], report, [model, names, exclude, stock]
+    ) as run:
+        file = Source.from_path(model)
+        fitted, rules = (
+            fitting.open_model(file, _source(names)),
+            _rules(exclude_item, exclude_category, exclude, in_stock, stock),
+        )
+        allowed = apply_rules(fitted.data, rules)
+        answer = related.similar(fitted, item, n, by=by, allowed=allowed, explain=explain, progress=run.progress)
+        run.draft.write_bytes(write_table(answer.table, output.suffix))
+        if report:
+            from svdlab.figures.recommender import ListSettings, RatingsFile, describe
+
+            lists = ListSettings(n=n, rules=rules, kind="similar", items=tuple(item or ()), by=by)
+            run.write_report(describe(fitted, RatingsFile(file, names=_source(names)), lists))
+    facts = {"items": answer.table["item"].nunique(), "rows": len(answer.table)}
+    print_result(f"{output}: {_in_words(facts)}", facts, as_json, fitted.data.notes + answer.notes)
 
 
 @recommend.command()
 @reads_table
 def evaluate(
     ratings: RatingsArgument,
-    split: Annotated[Literal["random", "time"], typer.Option(help="Which fifth of the ratings to hide.")] = "random",
+    split: Annotated[
+        SplitKind | None, typer.Option(help="Which fifth to hide. By time for orders, else random.")
+    ] = None,
+    repeats: Repeats = False,
     method: Annotated[list[str] | None, typer.Option(help="Only this method, as `fit` names it. Repeatable.")] = None,
     layout: LayoutOption = None,
     user_column: UserColumn = None,
     item_column: ItemColumn = None,
     rating_column: RatingColumn = None,
     time_column: TimeColumn = None,
+    order_column: OrderColumn = None,
     values: Values = None,
+    report: Report = None,
     as_json: AsJson = False,
     *,
     options: "TableOptions",
@@ -164,11 +272,38 @@ def evaluate(
     from svdlab.formats.source import Source
     from svdlab.jobs.recommender import evaluating, fitting
 
-    overrides = RatingColumns(layout, user_column, item_column, rating_column, time_column, values)
-    with showing_progress("Evaluating") as progress:
-        data = fitting.open_ratings(Source.from_path(ratings), options, overrides, progress=progress)
-        answer = evaluating.evaluate(data, tuple(method or ()), by_time=split == "time", progress=progress)
+    overrides = RatingColumns(layout, user_column, item_column, rating_column, time_column, order_column, values)
+    with command_outputs("Evaluating", [], report, [ratings]) as run:
+        source, names = Source.from_path(ratings), tuple(method or ())
+        data = fitting.open_ratings(source, options, overrides, progress=run.progress)
+        by_time = evaluating.splits_by_time(data, split)
+        answer = evaluating.evaluate(data, names, by_time=by_time, repeats=repeats, progress=run.progress)
+        if report:
+            from svdlab.figures.recommender import RatingsFile, describe_evaluation
+
+            file = RatingsFile(source, options, overrides)
+            run.write_report(describe_evaluation(data, file, names, by_time, repeats, answer))
     table: Any = answer.table
     summary = table.rename(columns=evaluating.HEADINGS).to_string(index=False, na_rep="-", float_format="{:.3f}".format)
     rows = table.astype(object).where(table.notna(), None).to_dict("records")
-    print_result(summary, {"split": split, "methods": rows}, as_json, data.notes + answer.notes)
+    print_result(
+        summary, {"split": "time" if by_time else "random", "methods": rows}, as_json, data.notes + answer.notes
+    )
+
+
+def _source(path: Path | None) -> "Source | None":
+    from svdlab.formats.source import Source
+
+    return Source.from_path(path) if path else None
+
+
+def _rules(
+    items: list[str] | None, categories: list[str] | None, exclude: Path | None, in_stock: bool, stock: Path | None
+) -> "Rules":
+    from svdlab.jobs.recommender.rules import Rules
+
+    return Rules(tuple(items or ()), tuple(categories or ()), _source(exclude), in_stock, _source(stock))
+
+
+def _in_words(counts: dict[str, int]) -> str:
+    return ", ".join(f"{name} {count:,}" for name, count in counts.items())

@@ -45,6 +45,7 @@ BASKETS = (
     "Tortillas, Avocados, Black beans, Limes, Salsa, Coriander, Sour cream, Jalapeños, Tortilla chips, Cheddar, Cumin",
     "Cat food, Cat litter, Cat treats, Tinned tuna, Litter bags, Lint roller, Catnip, Flea drops, Toy mouse",
 )
+AISLES = ("Italian", "Baking", "Asian", "Baby", "Barbecue", "Breakfast", "Mexican", "Pets", "Staples")
 STAPLES = "Milk, Bread, Eggs, Bananas, Coffee, Apples, Toilet paper, Potatoes"
 SHOPPERS, MOST_ORDERS = 400, 6
 
@@ -64,9 +65,11 @@ def _groceries() -> bytes:
             order, date = 1000 + len(lines), np.datetime64("2025-01-01") + np.timedelta64(day, "D")
             basket = pick(BASKETS[rng.choice(interests)], int(rng.integers(2, 5))) + pick(STAPLES, int(rng.integers(3)))
             lines += [(order, date, f"Shopper {shopper}", name, 1 + int(rng.random() < 0.2)) for name in basket]
-    return (
-        pd.DataFrame(lines, columns=["order", "date", "customer", "product", "quantity"]).to_csv(index=False).encode()
-    )
+    table = pd.DataFrame(lines, columns=["order", "date", "customer", "product", "quantity"])
+    aisles = {
+        name: aisle for aisle, names in zip(AISLES, (*BASKETS, STAPLES), strict=True) for name in names.split(", ")
+    }
+    return table.assign(category=table["product"].map(aisles)).to_csv(index=False).encode()
 
 
 GROCERIES = Sample(

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -6,9 +8,11 @@ from sklearn import metrics
 
 from svdlab.core.ranks import RankRule
 from svdlab.core.recommender import evaluation, lists, neighbours
+from svdlab.core.recommender.baselines import Habits, Popularity
 from svdlab.core.recommender.methods import RecommenderMethod
 from svdlab.core.recommender.ranker import SvdRanker
 from svdlab.core.recommender.ratings import Ratings, rows_of
+from svdlab.core.recommender.related import Related
 from svdlab.errors import InputError
 from svdlab.jobs.recommender.evaluating import METHODS
 from svdlab.jobs.recommender.titles import method_title
@@ -194,3 +198,70 @@ def test_a_split_by_time_hides_each_users_latest():
     times = np.random.default_rng(0).permuted(np.tile(np.arange(10.0), (8, 1)), axis=1).ravel()
     split = evaluation.split(Ratings.of(*np.divmod(np.arange(80), 10), times, times), by_time=True)
     assert (set(split.values), len(split.values), split.train.matrix.max()) == ({8, 9}, 16, 7)
+
+
+@given(st.integers(1, 400), st.integers(1, 12), st.integers(0, 99))
+def test_the_best_of_each_row_are_those_of_a_stable_sort(width, n, seed):
+    scores = np.random.default_rng(seed).choice([-np.inf, *range(30)], (3, width))
+    expected = [
+        (row, at) for row in range(3) for at in np.argsort(-scores[row], kind="stable")[:n] if scores[row, at] >= 0
+    ]
+    assert list(zip(*lists.best(scores, n), strict=True)) == expected
+
+
+def shop(tastes):
+    """Each of 200 customers has favourites among 400 products of falling popularity, and perhaps one of 8 tastes."""
+    rng, chances = np.random.default_rng(0), 1 / np.arange(5, 405)
+    items = []
+    for user in range(200):
+        own = chances * np.where(np.arange(400) % 8 == user % 8, tastes, 1)
+        drawn = rng.choice(400, 30, p=own / own.sum())
+        items.append(np.where(rng.random(30) < 0.3, rng.choice(drawn[:3], 30), drawn))
+    return Ratings.of(
+        np.repeat(np.arange(200), 30), np.concatenate(items), np.ones(6000), np.arange(6000.0), are_counts=True
+    )
+
+
+@pytest.mark.parametrize(("repeats", "baseline"), [(False, Popularity), (True, Habits)])
+@pytest.mark.parametrize(("tastes", "least_gain"), [(1, 1), (40, 1.1)])
+def test_the_default_is_no_worse_than_the_baselines_on_later_purchases(repeats, baseline, tastes, least_gain):
+    split = evaluation.split(shop(tastes), by_time=True)
+    fitted = RecommenderMethod().fit(split.train), baseline(split.train)
+    ours, theirs = (evaluation.score(each, split, repeats=repeats).ndcg for each in fitted)
+    assert ours >= (1 if repeats else least_gain) * theirs - 1e-3
+
+
+@pytest.mark.parametrize("repeats", [False, True])
+def test_the_figures_of_a_blend_are_those_of_whole_lists(repeats):
+    ratings = shop(40)
+    blend, split = RecommenderMethod().fit(ratings).blend(repeats), evaluation.split_some(ratings, 200)
+    ranker = replace(SvdRanker.fit(split.train), new=blend, repeats=blend)
+    ours, plain = (evaluation.score(each, split, repeats=repeats) for each in (ranker, Habits(split.train)))
+    assert (blend.ndcg, blend.hit_rate, blend.baseline_ndcg) == pytest.approx(
+        (ours.ndcg, ours.hit_rate, plain.ndcg), abs=1e-3
+    )
+
+
+def test_a_split_by_time_hides_whole_orders():
+    times = np.repeat([1.0, 2.0], [6, 4])
+    split = evaluation.split(
+        Ratings.of(np.zeros(10, int), np.arange(10) % 8, np.ones(10), times, are_counts=True), by_time=True
+    )
+    assert (split.train.matrix.nnz, list(split.again)) == (6, [True, True, False, False])
+
+
+def test_a_habit_is_how_often_and_not_how_much():
+    ratings = Ratings.of(np.zeros(3, int), np.array([0, 1, 1]), np.array([40.0, 1, 1]), are_counts=True)
+    found = lists.top(RecommenderMethod().fit(ratings), ratings, ratings.histories(np.array([0])), 2, repeats=True)
+    assert list(found.items) == [1, 0]
+
+
+def test_bought_together_is_the_shrunk_cosine_of_orders():
+    grid = np.random.default_rng(0).random((80, 12)) < 0.2
+    orders, items = np.nonzero(grid)
+    ratings = Ratings.of(orders // 4, items, np.ones(len(items)), None, orders, are_counts=True)
+    shared = grid.T.astype(int) @ grid
+    expected = (shared > 1) * shared / (np.sqrt(np.outer(shared.diagonal(), shared.diagonal())) + 10)
+    related, basket = Related(ratings, Popularity(ratings), True), ratings.history(np.array([2, 5]), np.ones(2))
+    assert np.allclose(related.item_affinity(np.arange(12), np.arange(12)), expected)
+    assert np.allclose(related.estimate(basket).scores(), expected[2] + expected[5])

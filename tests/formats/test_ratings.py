@@ -1,3 +1,4 @@
+import gzip
 import io
 import zipfile
 from dataclasses import replace
@@ -8,7 +9,7 @@ import pytest
 import scipy.io
 from scipy import sparse
 
-from svdlab.errors import InputError, LimitError
+from svdlab.errors import AmbiguousInput, InputError, LimitError
 from svdlab.formats.limits import Limits
 from svdlab.formats.ratings.arrangement import RatingColumns
 from svdlab.formats.source import Source
@@ -187,3 +188,121 @@ def test_titles_beside_the_ids():
     assert list(data.labels) == ["Up [1]", "Up [2]", "It"]
     with pytest.raises(InputError, match="No id"):
         opened(csv(CLEAN), names=Source("n.csv", b"id,name\n1,Up\n2,It\n"))
+
+
+ORDERS = pd.DataFrame(
+    [(1001, "2025-03-01", "a", "x", 2), (1001, "2025-03-01", "a", "y", 1), (1002, "2025-03-02", "b", "y", 3)],
+    columns=["Order", "Date", "Customer", "Product", "Qty"],
+)
+BOUGHT = {("a", "x", 2), ("a", "y", 1), ("b", "y", 3)}
+
+
+@pytest.mark.parametrize(
+    "headings",
+    [
+        "Order ID,Order Date,Customer ID,SKU,Quantity",
+        "Name,Created at,Email,Lineitem name,Lineitem quantity",
+        "Bestellnummer,Bestelldatum,Kundennummer,Artikelnummer,Menge",
+        "Commande,Date,Client,Produit,Quantité",
+        "Pedido,Fecha,Cliente,Producto,Cantidad",
+        "订单号,下单时间,客户,商品名称,数量",
+        "Заказ,Дата,Клиент,Товар,Количество",
+    ],
+)
+def test_orders_in_the_common_languages(headings):
+    data = opened(csv(ORDERS.set_axis(headings.split(","), axis=1).iloc[:, ::-1]))
+    assert triples(data) == BOUGHT
+    assert [data.found.order, data.found.time] == headings.split(",")[:2]
+    assert data.ratings.baskets[0].toarray().tolist() == [[1, 1], [0, 1]]
+
+
+def test_a_wide_export_with_a_sku_a_name_a_category_and_stock():
+    wide = ORDERS.rename(columns={"Product": "Lineitem sku"}).assign(
+        **{"Stock quantity": [0, 4, 4], "Lineitem name": ["Tea", "Jam", "Jam"], "Category": ["Drinks", "Food", "Food"]},
+        **{f"Field {n}": n * 1.5 for n in range(70)},
+        Discount=0.1,
+    )
+    assert triples(data := opened(csv(wide.iloc[:, ::-1]))) == BOUGHT
+    assert [*data.titles, *data.categories, *data.stock] == ["Tea", "Jam", "Drinks", "Food", "0", "4"]
+
+
+def test_orders_stand_for_customers_where_there_are_none():
+    assert list(opened(csv(ORDERS.drop(columns="Customer").iloc[:, ::-1])).users) == ["1001", "1002"]
+
+
+def test_order_numbers_may_restart_with_each_customer():
+    assert opened(csv(ORDERS.assign(Order=1))).ratings.baskets[0].shape[0] == 2
+
+
+def test_returns_are_netted():
+    data = opened(csv(ORDERS) + "1003,2025-03-03,a,x,-2\n1004,2025-03-03,b,y,-1\n")
+    assert triples(data) == {("a", "y", 1), ("b", "y", 2)}
+    assert data.ratings.repeat_share == 0 and "Returns" in data.notes[0]
+
+
+@pytest.mark.parametrize("code", [99, -1])
+def test_a_code_far_outside_the_scale_is_not_rated(code):
+    stars = CLEAN.assign(rating=np.ceil(CLEAN["rating"]))
+    data = opened(csv(stars.assign(rating=stars["rating"].mask(stars.index < 100, code))))
+    assert triples(data) == triples(opened(csv(stars[100:])))
+    assert "“not rated”" in data.notes[0]
+
+
+def test_minus_one_within_the_scale_is_a_rating():
+    assert opened(csv(CLEAN.assign(rating=np.arange(400) % 5 - 1))).ratings.matrix.nnz == 400
+
+
+def test_a_pile_of_zeros_is_asked_about():
+    text = csv(CLEAN.assign(rating=np.where(np.arange(400) % 2, 6 + np.arange(400) % 5, 0)))
+    with pytest.raises(AmbiguousInput, match="--missing 0"):
+        opened(text)
+    assert opened(text, options=TableOptions(missing=("0",))).ratings.matrix.nnz == 200
+    assert opened(text, meaning="ratings").ratings.matrix.nnz == 400
+
+
+def test_one_id_however_it_is_spelled():
+    data = opened("user,item,rating\n12000,Le\u0301on 2,1\n12000.0,jam,2\nb,L\u00e9on\u00a02,3\nB,jam,4\n")
+    assert (set(data.users), set(data.items)) == ({"12000", "b", "B"}, {"Léon 2", "jam"})
+    assert "only by case" in data.notes[0]
+
+
+@pytest.mark.parametrize("products", ["products.csv", "a/Artikel.xlsx"])
+def test_a_zip_of_orders_and_products(products):
+    table = pd.DataFrame({"Price": [1, 2], "SKU": ["y", "x"], "Name": ["Jam", "Tea"], "Category": ["Food", "Drinks"]})
+    files = {
+        "customers.csv": b"Customer,Name\na,Ann\n",
+        products: csv(table).encode() if products.endswith("csv") else workbook(table),
+        "export 2025.csv": csv(ORDERS).encode(),
+    }
+    assert triples(data := opened(zipped(files), "shop.zip")) == BOUGHT
+    assert [*data.titles, *data.categories] == ["Tea", "Jam", "Drinks", "Food"]
+    with pytest.raises(InputError, match="more than one"):
+        opened(zipped(files | {"export 2024.csv": csv(ORDERS).encode()}), "shop.zip")
+
+
+BASKETS = [["whole milk", "bread", "tea"], ["tea"], ["bread", "jam"], ["jam", "tea", "bread", "eggs"], ["eggs", "tea"]]
+PADDED = pd.DataFrame(basket + [""] * (4 - len(basket)) for basket in BASKETS)
+BASKET_FILES = {
+    "commas": "\n".join(map(",".join, BASKETS)),
+    "commas and spaces": "\r\n".join(map(", ".join, BASKETS)),
+    "tabs": "\n".join(map("\t".join, BASKETS)),
+    "padded by a spreadsheet": csv(PADDED, header=False, sep=";"),
+    "under headings": csv(PADDED, "Item 1,Item 2,Item 3,Item 4"),
+    "after their numbers": PADDED.to_csv(header=False),
+    "UTF-16": "\n".join(map(",".join, BASKETS)).encode("utf-16"),
+    "gzip": gzip.compress("\n".join(map(",".join, BASKETS)).encode()),
+}
+
+
+def baskets_of(data):
+    return [set(data.items[row.indices]) for row in data.ratings.baskets[0]]
+
+
+@pytest.mark.parametrize("kind", BASKET_FILES)
+def test_baskets_one_to_a_line(kind):
+    assert baskets_of(opened(BASKET_FILES[kind])) == list(map(set, BASKETS))
+
+
+def test_baskets_of_numbers_and_of_one_size():
+    assert baskets_of(opened("30 31 32 \n33 30 \n38 39 40 31 \n"))[1] == {"33", "30"}
+    assert baskets_of(opened("tea,jam\njam,oil\n", layout="baskets")) == [{"tea", "jam"}, {"jam", "oil"}]

@@ -9,12 +9,20 @@ from svdlab.choices.recommender import Meaning, RatingsLayout
 from svdlab.core.arrays import Array
 from svdlab.errors import InputError
 from svdlab.formats.ratings import cells
-from svdlab.formats.ratings.headings import WIDEST_LIST, IdColumns, column_called, may_rate, roles_by_name
+from svdlab.formats.ratings.headings import (
+    WIDEST_LIST,
+    IdColumns,
+    column_called,
+    detail_column,
+    may_rate,
+    roles_by_name,
+)
 from svdlab.formats.tables import Table
 from svdlab.formats.tables.table import unnamed
 from svdlab.wording import listed, quoted
 
 NONE = "none"
+ROLES = ("user", "item", "rating", "time", "order")
 
 # Up to here a number may be stars as well as an id; from there on it is a time, in seconds or as 20240131.
 MOST_STARS, EARLIEST_TIME = 10, 10_000_000
@@ -36,6 +44,7 @@ class RatingColumns:
     item: str | None = None
     rating: str | None = None
     time: str | None = None
+    order: str | None = None
     meaning: Meaning | None = None
 
     @property
@@ -44,14 +53,15 @@ class RatingColumns:
 
     def as_options(self) -> dict[str, str | None]:
         """Return these choices under the names that the commands and the library give them."""
-        columns = {f"{role}_column": getattr(self, role) for role in ("user", "item", "rating", "time")}
+        columns = {f"{role}_column": getattr(self, role) for role in ROLES}
         return {"layout": self.layout, **columns, "values": self.meaning}
 
     def __str__(self) -> str:
         if self.layout == "grid":
             return f"a grid with a row for each user and a column for each item{', of counts' * self.are_counts}"
         roles = {"user": self.user, "item": self.item, "count" if self.are_counts else "rating": self.rating}
-        shown = [f"{role} {quoted(name)}" for role, name in (roles | {"time": self.time}).items() if name]
+        roles |= {"time": self.time, "order": None if self.order == self.user else self.order}
+        shown = [f"{role} {quoted(name)}" for role, name in roles.items() if name]
         return f"a list with {', '.join(shown)}{'' if self.rating else ' and no ratings'}"
 
     @property
@@ -70,6 +80,9 @@ def detect_columns(table: Table, overrides: RatingColumns = DETECTED) -> tuple[R
     named = roles_by_name(names) if table.how.header else {}
     named |= {role: name for name, role in table.options.roles if role == "time"}
     chosen_roles = _chosen_roles(table, overrides)
+    order = chosen_roles.pop("order", detail_column("order", names) if table.how.header else None)
+    if order and "item" in named and order not in chosen_roles.values():
+        named.setdefault("user", order)  # with no customers, each order stands for one
     layout, doubt = overrides.layout or _plain_layout(table, named, chosen_roles), ""
     if not layout:
         layout = "list" if _looks_like_list(table) else "grid"
@@ -85,6 +98,8 @@ def detect_columns(table: Table, overrides: RatingColumns = DETECTED) -> tuple[R
         roles_given: dict[str, str | None] = {**roles, **chosen_roles}
         found = _list(table, roles_given)
         found = replace(found, meaning=overrides.meaning or _meaning(table, found.rating, named))
+        if found.are_counts and order not in (found.item, found.rating, found.time):
+            found = replace(found, order=order)
         if found.rating and found.rating not in roles_given.values() and (table.how.header or found.are_counts):
             doubt = "If that is wrong, set the columns, or what the values mean."
         elif found.time and not table.how.header and found.time != names[0]:
@@ -94,12 +109,12 @@ def detect_columns(table: Table, overrides: RatingColumns = DETECTED) -> tuple[R
 
 def _chosen_roles(table: Table, overrides: RatingColumns) -> dict[str, str | None]:
     names, chosen_roles = table.frame.columns.tolist(), {}
-    for role in ("user", "item", "rating", "time"):
+    for role in ROLES:
         if (wanted := getattr(overrides, role)) is not None:
             chosen_roles[role] = column_called(wanted, names)
             if not chosen_roles[role] and wanted != NONE:
                 raise InputError(f"{table.name} has no column {quoted(wanted)}: choose from {listed(names)}.")
-    if len(chosen := [name for name in chosen_roles.values() if name]) > len(set(chosen)):
+    if len(chosen := [name for role, name in chosen_roles.items() if name and role != "order"]) > len(set(chosen)):
         raise InputError(f"One column of {table.name} has two roles: choose a different one for each.")
     return chosen_roles
 

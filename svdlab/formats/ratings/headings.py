@@ -29,7 +29,7 @@ PATTERNS = {
     ],
     "item": [
         *(f"{word}{_KEY}" for word in _ITEM.split("|")),
-        r"(parent)?asin|isbn\d*|sku|stockcode|iid|(物品|商品|产品|电影|상품)(id|编号|编码|コード)?|артикул",
+        rf"(parent)?asin|isbn\d*|(line)?({_ITEM}|variant)?sku|stockcode|iid|(物品|商品|产品|电影|상품)(id|编号|编码|コード)?|артикул",
         *(f"(id)?{word}s?" for word in _ITEM.split("|")),
         f"(line)?({_ITEM})(name|title)|title|(商品|产品)名称?|товар",
     ],
@@ -39,7 +39,8 @@ PATTERNS = {
         r"(rating|score|stars)(outof)?\d+(to\d+)?",
     ],
     "count": [
-        ".*(quantity|qty).*|menge|anzahl|quantité|cantidad|quantità|quantidade|aantal|количество|(购买)?数量|수량",
+        "(?!.*(stock|inventory)).*(quantity|qty).*",
+        "menge|anzahl|quantité|cantidad|quantità|quantidade|aantal|количество|(购买)?数量|수량",
         f"(n|num|total|numberof)?({_COUNT})s?(counts?|played|ordered|sold)?(?<!^time)|playtime|freq(uency)?",
         "(n|num|total|numberof)?orders|ordercount",
     ],
@@ -47,17 +48,47 @@ PATTERNS = {
         r".*timestamp.*|ts|.*(时间|日期|日時)|.*datum|fecha|дата",
         r"(unix.*|review|rating|event|date)?time|.*date.*|.*(ed|ing)(at|on)|when",
     ],
-    "title": [f"({_ITEM})?title", f"({_ITEM})?name", "description|bezeichnung|(商品|产品)名称?"],
+    "title": [
+        f"((line)?({_ITEM}))?title",
+        f"(line)?({_ITEM})name",
+        "name|nom|nombre",
+        f"({_ITEM})?(description|bezeichnung)|(商品|产品)名称?",
+    ],
+}
+
+_ORDER = "order|invoice|basket|receipt|transaction|cart|bestell(ung)?|auftrags?|rechnungs?|commande|pedido|ordine"
+
+# Columns that say more of a line or of an item, and have no part in telling a list from a grid.
+DETAILS = {
+    "order": [
+        f"({_ORDER}){_KEY}|(id|n|no|num[eé]ro|número)(de)?({_ORDER})|订单(号|编号|id)?|注文(番号|id)|(номер)?заказа?",
+        f"({_ORDER})(name)?",
+    ],
+    "category": [
+        f"((line)?({_ITEM}))?(categor(y|ies|ía|ia)|catégorie|kategorie)(name)?|genres?|(商品)?(分类|类别)|категория",
+        f"({_ITEM})(type|group)|department|warengruppe|category{_KEY}",
+    ],
+    "stock": [
+        "(is|units|qty|quantity)?(instock|available|onhand)|availability|(lager)?bestand|库存|在庫|остаток",
+        "(variant)?(stock|inventory)(qty|quantity|level|count|status)?",
+    ],
 }
 
 # Numbers that often stand beside purchases and clicks, and rate nothing.
 _OTHER = re.compile(
     f".*({_KEY}|price|cost|amount|total|revenue|age|year|month|day|week|zip|gender|sex|type|category|rank|position"
+    "|stock.*|inventory.*|available"
     "|order|invoice|basket|receipt|transaction|discount|disc|tax|sales|value|preis|betrag|rabatt|bestellung|prix|precio|号|价格?|金额)"
 )
 
 
 def roles_by_name(names: Sequence[str]) -> dict[str, str]:
+    """The roles in a table that may be a grid, whose headings are then the names of items."""
+    roles = headed_roles(names)
+    return roles if len(names) <= WIDEST_LIST or {"user", "item"} <= roles.keys() else {}
+
+
+def headed_roles(names: Sequence[str]) -> dict[str, str]:
     """The column of each role that a heading shows. No column has two roles."""
     free, roles = {name: _plain(name) for name in names[:MOST_COLUMNS]}, {}
     for role, patterns in PATTERNS.items():
@@ -65,7 +96,16 @@ def roles_by_name(names: Sequence[str]) -> dict[str, str]:
         if found := next(matches, None):
             roles[role] = found
             del free[found]
-    return roles if len(names) <= WIDEST_LIST or {"user", "item"} <= roles.keys() else {}
+    return roles
+
+
+def detail_column(detail: str, names: Sequence[str]) -> str | None:
+    """Find the column of orders, categories or stock by its heading."""
+    plain = {name: _plain(name) for name in names[:MOST_COLUMNS]}
+    patterns = DETAILS[detail]
+    if detail == "order" and "lineitemname" in plain.values():  # Shopify calls the order's number its name
+        patterns = [*patterns, "name"]
+    return next((name for pattern in patterns for name in plain if re.fullmatch(pattern, plain[name])), None)
 
 
 def may_rate(name: str) -> bool:

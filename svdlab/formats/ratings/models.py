@@ -15,19 +15,35 @@ from svdlab.core.recommender.factors import LatentFactors
 from svdlab.core.recommender.interface import Predictor
 from svdlab.core.recommender.methods import Latent, RecommenderMethod, space_of
 from svdlab.core.recommender.neighbours import ItemBased, SvdSpace
-from svdlab.core.recommender.ranker import SvdRanker
-from svdlab.core.recommender.ratings import Ratings
+from svdlab.core.recommender.ranker import Blend, SvdRanker
+from svdlab.core.recommender.ratings import Lines, Ratings
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.ratings.reading import NamedRatings
 from svdlab.formats.saved import SavedFormat
 from svdlab.formats.source import Source
 
-FORMAT = SavedFormat("recommender model", 1)
+FORMAT = SavedFormat("recommender model", 2)
 
 # Each class's fields, and the key under which each is saved. Users' files hold these keys, so they never change.
 KEYS: dict[type, dict[str, str]] = {
     Latent: {"ranker": "ranker", "factors": "factors"},
-    SvdRanker: {"vectors": "vectors", "values": "values", "norm": "norm", "popularity": "popularity"},
+    SvdRanker: {
+        "vectors": "vectors",
+        "values": "values",
+        "norm": "norm",
+        "popularity": "popularity",
+        "new": "new",
+        "repeats": "repeats",
+    },
+    Blend: {
+        "popularity": "popularity",
+        "habit": "habit",
+        "users": "users",
+        "ndcg": "ndcg",
+        "hit_rate": "hit_rate",
+        "baseline_ndcg": "baseline_ndcg",
+        "baseline_hit_rate": "baseline_hit_rate",
+    },
     LatentFactors: {
         "mean": "mean",
         "deviation": "deviation",
@@ -44,6 +60,8 @@ KEYS: dict[type, dict[str, str]] = {
     Biases: {"mean": "mean", "items": "items"},
     Popularity: {},
 }
+LINE_KEYS = {"entries": "lines.entries", "times": "lines.times", "orders": "lines.orders"}
+TEXT_KEYS = {"titles": "titles", "categories": "categories", "stock": "stock"}
 CLASSES = {"latent": Latent, "item-based": ItemBased, "svd-space": SvdSpace, "biases": Biases, "popularity": Popularity}
 
 
@@ -57,35 +75,59 @@ class RecommenderModel:
 
 def write_model(model: RecommenderModel) -> bytes:
     data, ratings = model.data, model.data.ratings
-    details = {
+    details: dict[str, Any] = {
         "method": model.method.name,
         "similarity": model.method.similarity,
         "are_counts": ratings.are_counts,
         "users": data.users.tolist(),
         "items": data.items.tolist(),
-        "titles": None if data.titles is None else data.titles.tolist(),
     }
+    texts = {key: getattr(data, field) for field, key in TEXT_KEYS.items()}
+    details |= {key: None if text is None else text.tolist() for key, text in texts.items()}
     arrays = {"ratings": ratings.matrix.data, "indices": ratings.matrix.indices, "indptr": ratings.matrix.indptr}
-    arrays |= {} if ratings.times is None else {"times": ratings.times}
+    optional = {"times": ratings.times} | {key: getattr(ratings.lines, field, None) for field, key in LINE_KEYS.items()}
+    arrays |= {key: array for key, array in optional.items() if array is not None}
     return FORMAT.pack(details, arrays | _arrays(model.recommender, "model"))
 
 
 def read_model(source: Source, *, limits: Limits = COMMAND_LIMITS) -> RecommenderModel:
     with FORMAT.unpacked(source, limits) as (details, arrays):
+        if "categories" not in details:
+            details, arrays = _from_version_1(details, arrays)
         limits.check("ratings", len(arrays["ratings"]), source.name)
         _require(all(array.dtype.kind == "U" or np.isfinite(array).all() for array in arrays.values()))
         users, items = (pd.Index(details[side], dtype="str") for side in ("users", "items"))
-        titles = None if details["titles"] is None else pd.Index(details["titles"], dtype="str")
+        texts: dict[str, Any] = {
+            field: pd.Index(details[key], dtype="str") for field, key in TEXT_KEYS.items() if details[key] is not None
+        }
         matrix = sparse.csr_array((arrays["ratings"], arrays["indices"], arrays["indptr"]), (len(users), len(items)))
         matrix.check_format()
-        ratings = Ratings(matrix, bool(details["are_counts"]), arrays.get("times"))
-        _require(users.is_unique and items.is_unique and (titles is None or len(titles) == len(items)))
+        ratings = Ratings(matrix, bool(details["are_counts"]), arrays.get("times"), _lines(arrays, matrix.nnz))
+        _require(users.is_unique and items.is_unique and all(len(text) == len(items) for text in texts.values()))
         _require(matrix.has_canonical_format and (ratings.times is None or ratings.times.shape == (matrix.nnz,)))
         method = RecommenderMethod(details["method"], details["similarity"])
         kind = SvdRanker if ratings.are_counts and method.name == "latent" else CLASSES[method.name]
         recommender: Predictor = _built(kind, "model", arrays, ratings)
         _validate_shapes(recommender, ratings)
-        return RecommenderModel(NamedRatings(ratings, users, items, titles), method, recommender)
+        return RecommenderModel(NamedRatings(ratings, users, items, **texts), method, recommender)
+
+
+def _from_version_1(details: dict[str, Any], arrays: dict[str, Array]) -> tuple[dict[str, Any], dict[str, Array]]:
+    """Add what version 2 has: no categories or stock, and blends that leave the lists as they were."""
+    path = "model" if details["are_counts"] else "model.ranker"
+    blends = _arrays(SvdRanker.new, f"{path}.new") | _arrays(SvdRanker.repeats, f"{path}.repeats")
+    return details | {"categories": None, "stock": None}, arrays | blends
+
+
+def _lines(arrays: Mapping[str, Array], count: int) -> Lines | None:
+    saved = {field: arrays[key] for field, key in LINE_KEYS.items() if key in arrays}
+    if not saved:
+        return None
+    lines = Lines(**saved)
+    _require(all(array.shape == (len(lines.entries),) for array in saved.values()))
+    _require(lines.entries.dtype.kind == "i" and np.array_equal(np.unique(lines.entries), np.arange(count)))
+    _require(lines.orders is None or (lines.orders.dtype.kind == "i" and 0 <= lines.orders.max() < len(lines.orders)))
+    return lines
 
 
 def _arrays(part: Any, path: str) -> dict[str, Array]:

@@ -1,27 +1,24 @@
 """From a table to ratings with their ids, and the tables that go with them: item names, and pairs to predict."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from svdlab.core.arrays import Array
 from svdlab.core.recommender.ratings import Ratings
 from svdlab.errors import AmbiguousInput, InputError
-from svdlab.formats.bundles import unzipped
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.ratings import cells
 from svdlab.formats.ratings.arrangement import DETECTED, RatingColumns, detect_columns
-from svdlab.formats.ratings.headings import roles_by_name
-from svdlab.formats.source import Source
+from svdlab.formats.ratings.products import by_item, line_columns, product_columns
 from svdlab.formats.tables import Table
 from svdlab.formats.tables.roles import notes_on
 from svdlab.wording import counted, left_out, listed, quoted
-
-# The ratings and the item names in the zips of MovieLens.
-MOVIELENS = {"ratings.csv": "movies.csv", "ratings.dat": "movies.dat", "u.data": "u.item"}
 
 # Their squares must fit in single precision.
 LARGEST_VALUE = 1e15
@@ -32,12 +29,17 @@ FEWEST_LEVELS, FEWEST_ZEROS, ZEROS_IN_A_PILE = 4, 10, 4
 
 @dataclass(frozen=True, eq=False)
 class NamedRatings:
-    """Ratings with the ids of their rows and columns. `titles` has a name for each item, or is None."""
+    """Ratings with the ids of their rows and columns.
+
+    `titles`, `categories` and `stock` each have a text for every item, or are None.
+    """
 
     ratings: Ratings
     users: "pd.Index[str]"
     items: "pd.Index[str]"
     titles: "pd.Index[str] | None" = None
+    categories: "pd.Index[str] | None" = None
+    stock: "pd.Index[str] | None" = None
     found: RatingColumns = DETECTED
     notes: tuple[str, ...] = ()
 
@@ -49,23 +51,10 @@ class NamedRatings:
         return self.titles.where(~self.titles.duplicated(keep=False), self.titles + " [" + self.items + "]")
 
 
-def unpack(source: Source, *, limits: Limits = COMMAND_LIMITS) -> tuple[Source, Source | None]:
-    """The ratings, and the item names if `source` is a zip that holds them too."""
-    if source.suffix != ".zip":
-        return source, None
-    source.check(limits)
-    files = {file.name.rpartition("/")[2]: file for file in unzipped([source], limits)}
-    files = {name: file for name, file in files.items() if not name.lower().startswith(("readme", "licen"))}
-    for name in files if len(files) == 1 else [*MOVIELENS, "ratings.txt"]:
-        if name in files:
-            return files[name], files.get(MOVIELENS.get(name, ""))
-    raise InputError(f"{source.name} holds no {listed(list(MOVIELENS))}: unpack it, and choose the file of ratings.")
-
-
 def read_ratings(table: Table, overrides: RatingColumns = DETECTED, *, limits: Limits = COMMAND_LIMITS) -> NamedRatings:
     """Collect a table's ratings with their ids.
 
-    `table` must have been read with `keep_text=wishes.id_columns`, or 007 and 7 are one id.
+    `table` must have been read with `keep_text=overrides.id_columns`, or 007 and 7 are one id.
     """
     unwanted = [name for name, role in table.options.roles if role == "left-out"]
     table = replace(table, cells=table.frame.drop(columns=unwanted, errors="ignore")) if unwanted else table
@@ -93,43 +82,58 @@ def read_ratings(table: Table, overrides: RatingColumns = DETECTED, *, limits: L
     users, user_ids = _in_use(entries.users[kept], entries.user_ids)
     items, item_ids = _in_use(entries.items[kept], entries.item_ids)
     times = None if entries.times is None else entries.times[kept]
-    ratings = Ratings.of(users, items, values, times, are_counts=found.are_counts)
+    orders = _orders(users, cells.ids(table, found.order)[0][kept]) if found.order else None
+    ratings = Ratings.of(users, items, values, times, orders, are_counts=found.are_counts)
     if repeats := count - ratings.matrix.nnz:
         rule = "they add up" if found.are_counts else "the later row counts" if times is None else "the latest counts"
         notes.append(f"The same user and item come again in {counted(repeats, 'row')}: {rule}.")
     for ids in user_ids, item_ids:
-        if (twins := ids.str.lower().duplicated(keep=False)).any():
+        lower = ids.str.lower()
+        if not lower.equals(ids) and (twins := lower.duplicated(keep=False)).any():
             notes.append(
                 f"These ids differ only by case, and count as different: {listed(sorted(ids[twins], key=str.lower))}."
             )
-    data = NamedRatings(ratings, user_ids, item_ids, None, replace(found, time=None) if times is None else found)
-    title = roles_by_name(table.frame.columns.tolist()).get("title") if found.item else None
-    if found.item and title and title not in (found.user, found.item) and _describes(table, title, found.item):
-        data = replace(data, titles=_titles(table, found.item, title, item_ids)[0])
-    return replace(data, notes=tuple(notes))
+    found = replace(found, time=None if times is None else found.time, order=None if orders is None else found.order)
+    data = NamedRatings(ratings, user_ids, item_ids, found=found, notes=tuple(notes))
+    if not found.item:
+        return data
+    columns = line_columns(table, found.item, [found.user, found.order, found.rating])
+    return _described(data, table, found.item, columns, entries.times)
 
 
-def name_columns(names: Sequence[str]) -> list[str]:
-    """Choose the columns of ids and of titles in a table of item names."""
-    named = roles_by_name(names)
-    keys = [name for name in (named.get("item"), *names) if name and (name.lower() == "id" or name in named.values())]
-    key = next((name for name in keys if name.lower() == "id" or "title" in named), names[0])
-    title = named.get("title") or named.get("item")
-    return [key, *([title] if title and title != key else [name for name in names if name != key][:1])]
-
-
-def with_titles(data: NamedRatings, table: Table) -> NamedRatings:
-    """Give the items their titles. `table` must have been read with `keep_text=name_columns`."""
-    if len(columns := name_columns(table.frame.columns.tolist())) < 2:
+def with_products(data: NamedRatings, table: Table) -> NamedRatings:
+    """Give the items their names, categories and stock. `table` must have been read with `keep_text=product_texts`."""
+    columns = product_columns(table.frame.columns.tolist())
+    key = columns.pop("key")
+    if not columns:
         raise InputError(f"{table.name} needs a column of item ids and one of names: check the separator.")
-    titles, unnamed = _titles(table, columns[0], columns[1], data.items)
-    if unnamed == len(titles):
+    unlisted = int(np.sum(cells.ids(table, key)[1].get_indexer(data.items) < 0))
+    if unlisted == len(data.items):
         raise InputError(
-            f"No id in the column {quoted(columns[0])} of {table.name} is an item, such as {quoted(data.items[0])}: "
+            f"No id in the column {quoted(key)} of {table.name} is an item, such as {quoted(data.items[0])}: "
             "put the items' ids first, and their names second."
         )
-    note = (f"{table.name} has no name for {counted(unnamed, 'item')}: ids stand in.",) if unnamed else ()
-    return replace(data, titles=titles, notes=data.notes + note)
+    note = (f"{table.name} has no row for {counted(unlisted, 'item')}.",) if unlisted else ()
+    return replace(_described(data, table, key, columns), notes=data.notes + note)
+
+
+def _described(
+    data: NamedRatings, table: Table, key: str, columns: dict[str, str], times: Array | None = None
+) -> NamedRatings:
+    """Add these details of the items. Where the table is silent, what was known stays, and an id stands for a name."""
+    details: dict[str, Any] = {}
+    for detail, column in columns.items():
+        texts, known = by_item(table, key, column, data.items, times), getattr(data, detail)
+        known = data.items if known is None and detail == "titles" else known
+        details[detail] = texts if known is None else texts.where(texts != "", known)
+    return replace(data, **details)
+
+
+def _orders(users: Array, numbers: Array) -> Array | None:
+    """Give each line the code of its order, or −1. None if no order has two lines. Numbers may restart by user."""
+    codes = pd.factorize(users.astype(np.int64) * (int(numbers.max()) + 2) + numbers)[0].astype(np.int32)
+    codes[numbers < 0] = -1
+    return codes if np.bincount(codes + 1)[1:].max(initial=0) > 1 else None
 
 
 def read_pairs(table: Table, overrides: RatingColumns = DETECTED) -> pd.DataFrame:
@@ -234,23 +238,9 @@ def _numbered(count: int) -> "pd.Index[str]":
 
 def _in_use(codes: Array, ids: "pd.Index[str]") -> tuple[Array, "pd.Index[str]"]:
     """The ids that occur, u2 before u10, so that the order of a file's rows and columns changes nothing."""
-    keys = pd.DataFrame({"stem": ids.str.rstrip("0123456789"), "length": ids.str.len(), "id": ids})
-    order = keys[np.bincount(codes, minlength=len(ids)) > 0].sort_values(["stem", "length", "id"]).index.to_numpy()
+    used = np.flatnonzero(np.bincount(codes, minlength=len(ids)))
+    keys = pa.table({"stem": ids.str.rstrip("0123456789"), "length": ids.str.len(), "id": ids}).take(used)
+    order = used[pc.sort_indices(keys, [(name, "ascending") for name in keys.column_names]).to_numpy()]
     places = np.empty(len(ids), np.int32)
     places[order] = np.arange(len(order))
     return places[codes], ids[order]
-
-
-def _describes(table: Table, title: str, item: str) -> bool:
-    """Whether the column goes with the item, unlike the title of a review or the name of a user."""
-    pairs = table.frame[[item, title]].iloc[:100_000].drop_duplicates()
-    return bool(len(pairs) < 1.5 * pairs[item].nunique())
-
-
-def _titles(table: Table, key: str, title: str, items: "pd.Index[str]") -> tuple["pd.Index[str]", int]:
-    """Each item's title or else its id, and how many have no title."""
-    (keys, key_ids), (names, texts) = cells.ids(table, key), cells.ids(table, title)
-    named, name_of = (keys >= 0) & (names >= 0), np.full(len(key_ids) + 1, -1)
-    name_of[keys[named]] = names[named]
-    codes = name_of[key_ids.get_indexer(items)]
-    return texts.append(pd.Index([""]))[codes].where(codes >= 0, items), int(np.sum(codes < 0))

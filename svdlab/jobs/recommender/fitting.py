@@ -10,7 +10,9 @@ from svdlab.errors import InputError
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.ratings.arrangement import DETECTED, RatingColumns
 from svdlab.formats.ratings.models import RecommenderModel, read_model
-from svdlab.formats.ratings.reading import NamedRatings, name_columns, read_pairs, read_ratings, unpack, with_titles
+from svdlab.formats.ratings.products import product_texts
+from svdlab.formats.ratings.reading import NamedRatings, read_pairs, read_ratings, with_products
+from svdlab.formats.ratings.unpacking import baskets_as_list, unpack
 from svdlab.formats.saved import is_saved_file
 from svdlab.formats.source import Source
 from svdlab.formats.tables import AUTOMATIC, Table, TableOptions, read_table
@@ -31,13 +33,14 @@ def open_ratings(
     progress: Progress = silent,
     run: StepRunner = run_directly,
 ) -> NamedRatings:
-    """Open a list or grid of ratings, a zip of MovieLens, or the ratings in a model. `names` is a table of titles."""
+    """Open a list, a grid, baskets, a zip, or the ratings in a model. `names` is a table about the items."""
     file, packed_names = run("Unpacking", unpack, source, limits=limits)
     if is_saved_file(file):
         data = run("Opening the model", read_model, file, limits=limits).data
     else:
         table = ratings_table(source, options, overrides, limits=limits, progress=progress, run=run)
-        data = run("Collecting the ratings", read_ratings, table, overrides, limits=limits)
+        columns = replace(overrides, layout="list") if overrides.layout == "baskets" else overrides
+        data = run("Collecting the ratings", read_ratings, table, columns, limits=limits)
     names = names or packed_names
     return run("Naming the items", name_items, data, names, limits=limits) if names else data
 
@@ -53,13 +56,19 @@ def ratings_table(
 ) -> Table:
     """Read the table that holds the ratings. Ids stay as they are written, except in a transposed grid."""
     file = run("Unpacking", unpack, source, limits=limits)[0]
+    may_be_baskets, is_sure = overrides.layout in (None, "baskets") and not options.transpose, bool(overrides.layout)
+    if may_be_baskets and (
+        listed := run("Looking for baskets", baskets_as_list, file, options, is_sure, limits=limits)
+    ):
+        file, options = listed, TableOptions(missing=options.missing)
     options = options if options.transpose else replace(options, row_names=bool(options.row_names))
     keep_text = None if options.transpose else overrides.id_columns
     return run("Reading the table", read_table, file, options, keep_text=keep_text, limits=limits, progress=progress)
 
 
 def name_items(data: NamedRatings, names: Source, *, limits: Limits = COMMAND_LIMITS) -> NamedRatings:
-    return with_titles(data, read_table(names, TableOptions(row_names=False), keep_text=name_columns, limits=limits))
+    table = read_table(names, TableOptions(row_names=False), keep_text=product_texts, limits=limits)
+    return with_products(data, table)
 
 
 def open_model(source: Source, names: Source | None = None, *, limits: Limits = COMMAND_LIMITS) -> RecommenderModel:

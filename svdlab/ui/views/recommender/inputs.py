@@ -3,39 +3,35 @@
 from dataclasses import replace
 from typing import Any, get_args
 
-import pandas as pd
 import streamlit as st
 
 from svdlab.choices.recommender import FACTORS, RANKER_RANK, Meaning, RatingsLayout, Similarity
 from svdlab.core.ranks import RankRule
 from svdlab.core.recommender import neighbours
-from svdlab.core.recommender.lists import RECALLED
 from svdlab.core.recommender.methods import FOR_COUNTS, RecommenderMethod
 from svdlab.core.recommender.ratings import Ratings
-from svdlab.figures.recommender import ListSettings, RatingsFile
+from svdlab.figures.recommender import RatingsFile
 from svdlab.formats.ratings.arrangement import DETECTED, NONE, RatingColumns
 from svdlab.formats.ratings.headings import MOST_COLUMNS
 from svdlab.formats.ratings.models import RecommenderModel
-from svdlab.formats.ratings.reading import unpack
+from svdlab.formats.ratings.unpacking import unpack
 from svdlab.formats.saved import is_saved_file
 from svdlab.formats.source import Source
-from svdlab.jobs.recommender import fitting, serving
+from svdlab.jobs.recommender import fitting
 from svdlab.jobs.recommender.titles import TITLES, method_title
 from svdlab.ui import settings
 from svdlab.ui.runner import run, run_job
-from svdlab.ui.settings import as_titled, between, current, page_key, url_bound
+from svdlab.ui.settings import as_titled, between, current, url_bound
 from svdlab.ui.sources import pick_extra
 from svdlab.ui.tables import open_table
 from svdlab.ui.text import literal
 
-# A longer menu is slow to send and to search; the rest can be typed.
-MENU_LENGTH = 10_000
 MOST_FACTORS = 20
 SIMILARITIES: dict[Similarity, str] = {"cosine": "Cosine", "pearson": "Pearson", "euclidean": "Euclidean"}
 
 
-def pick_model(source: Source) -> tuple[RecommenderModel, RatingsFile, ListSettings]:
-    method_slot, lists_slot = st.sidebar.container(), st.sidebar.container()
+def pick_model(source: Source) -> tuple[RecommenderModel, RatingsFile]:
+    method_slot = st.sidebar.container()
     file = RatingsFile(source, names=None if source.is_sample else _item_names(source))
     if is_saved_file(source):
         model = run("Opening the model", fitting.open_model, source, file.names)
@@ -48,26 +44,13 @@ def pick_model(source: Source) -> tuple[RecommenderModel, RatingsFile, ListSetti
         with method_slot:
             method = _method(data.ratings)
         model = run("Fitting the model", fitting.fit, data, method)
-    with lists_slot:
-        n = st.slider("List length N", 1, 50, **url_bound("n", 10, between(1, 50)))
-        meaning = (
-            f"Take the best {RECALLED} items, then sort them by predicted rating. This favours little-known items."
-        )
-        by_rating = serving.predicts(model) and st.toggle(
-            "Order by predicted rating", help=meaning, **url_bound("sort", False)
-        )
-    return model, file, ListSettings(st.session_state.get(own_key("user", model.data.users)["key"]), n, by_rating)
-
-
-def own_key(name: str, ids: "pd.Index[str]") -> dict[str, Any]:
-    """Return the keywords of a widget that holds ids: kept across tabs, out of the URL, and new for other data."""
-    return {"key": page_key(f"{name}_{hash((len(ids), *ids[:: len(ids) // 50 + 1]))}"), "persist_state": "session"}
+    return model, file
 
 
 def _item_names(source: Source) -> Source | None:
     """Ask for a table of names. It stays with its ratings, since another file's items may have the same ids."""
-    with st.sidebar.expander("Item names"):
-        formats = "A table of item ids and their names, such as movies.csv."
+    with st.sidebar.expander("Item names and categories"):
+        formats = "A table of item ids with their names, categories or stock, such as movies.csv."
         return pick_extra("Ids and names", formats, f"names_{source.digest[:12]}")
 
 
@@ -87,6 +70,7 @@ def _with_layout(file: RatingsFile) -> RatingsFile:
         "Item column": columns,
         "Rating column": columns | {NONE: "(none)"},
         "Time column": columns | {NONE: "(none)"},
+        "Order column": columns | {NONE: "(none)"},
         "The values are": as_titled(get_args(Meaning)),
     }
     with st.sidebar.expander("Layout and columns"):
@@ -104,7 +88,12 @@ def _method(ratings: Ratings) -> RecommenderMethod:
     highest = ratings.affordable_rank(neighbours.HIGHEST_RANK)
     if name == "latent":
         with st.expander("Rank and factors"):
-            rank = settings.rank_slider(highest, RANKER_RANK, label="Rank k, for lists", name="ranker")
+            rank = settings.rank_slider(
+                ratings.affordable_item_rank(neighbours.HIGHEST_RANK),
+                RANKER_RANK,
+                label="Rank k, for lists",
+                name="ranker",
+            )
             label = "Factors, for ratings"
             bound = url_bound("factors", FACTORS, between(1, MOST_FACTORS))
             factors = FACTORS if ratings.are_counts else st.slider(label, 1, MOST_FACTORS, **bound)

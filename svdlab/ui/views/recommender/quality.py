@@ -3,10 +3,8 @@
 import streamlit as st
 
 from svdlab.core.recommender.baselines import DAMPING, Biases
-from svdlab.core.recommender.evaluation import LIST_LENGTH
-from svdlab.core.recommender.methods import Latent, space_of
-from svdlab.figures import recommender as figures
-from svdlab.figures.content import Listing
+from svdlab.core.recommender.methods import Latent, blend_of, space_of
+from svdlab.figures.recommender import sections
 from svdlab.formats.ratings.models import RecommenderModel
 from svdlab.formats.ratings.reading import NamedRatings
 from svdlab.jobs.recommender import evaluating
@@ -18,9 +16,6 @@ from svdlab.ui.shell import showing_errors
 # Up to this many ratings the hold-out curves take a moment, and are drawn unasked. Below the least, they are noise.
 QUICK_RATINGS, LEAST_RATINGS = 25_000, 200
 
-# Up to this many steps the textbook's methods take seconds, and are scored unasked.
-QUICK_STEPS = 4e9
-
 SIMILARITIES = {
     "cosine": r"s_{ij} = \tfrac12 + \tfrac12 \cos(a_i, a_j)",
     "pearson": r"s_{ij} = \tfrac12 + \tfrac12 \operatorname{corr}(a_i, a_j)",
@@ -28,25 +23,17 @@ SIMILARITIES = {
 }
 
 
-def side_by_side(data: NamedRatings) -> None:
-    by_time = data.ratings.times is not None and settings.choice("Split", {False: "Random", True: "By time"}, "by_time")
+def side_by_side(data: NamedRatings, repeats: bool) -> None:
+    splits, usual = {False: "Random", True: "By time"}, evaluating.splits_by_time(data)
+    by_time = data.ratings.times is not None and settings.choice("Split", splits, "by_time", usual)
     names: tuple[str, ...] = ()
-    if QUICK_STEPS < evaluating.textbook_steps(data.ratings) <= evaluating.TEXTBOOK_STEPS:
+    if evaluating.QUICK_STEPS < evaluating.textbook_steps(data.ratings) <= evaluating.TEXTBOOK_STEPS:
         label = "Include the textbook's methods, which take about a minute on so much data"
-        if not st.toggle(label, **url_bound("with_textbook", False)):
-            names = tuple(method.name for method in evaluating.METHODS if not method.is_textbook)
-    answer = run("Scoring the methods", evaluating.evaluate, data, names, by_time=by_time)
+        with_textbook = st.toggle(label, **url_bound("with_textbook", False))
+        names = tuple(method.name for method in evaluating.METHODS if with_textbook or not method.is_textbook)
+    answer = run("Scoring the methods", evaluating.evaluate, data, names, by_time=by_time, repeats=repeats)
     layout.notes(answer.notes)
-    table = answer.table.dropna(axis="columns", how="all").rename(columns=evaluating.HEADINGS)
-    layout.draw([Listing(table, formats={"Seconds": "%.2f"}, digits="%.3f", index=False)])
-    hidden = "The latest fifth of each user's ratings" if by_time else "A random fifth of the ratings"
-    scale, values = data.ratings.scale, data.ratings.matrix.data
-    liked = "items" if scale.are_counts else f"items rated {values[values >= scale.liked].min():g} or more"
-    st.caption(
-        f"{hidden} is hidden. RMSE and MAE are errors of predicted ratings: lower is better. NDCG and recall, from 0 "
-        f"to 1, tell how well lists of {LIST_LENGTH} find the hidden {liked}: higher is better. Coverage is the share "
-        "of the items that get into any list. Seconds are to fit and to score."
-    )
+    layout.draw(sections.scores(data, answer.table, by_time))
 
 
 def hold_out(model: RecommenderModel) -> None:
@@ -56,10 +43,10 @@ def hold_out(model: RecommenderModel) -> None:
     settings.reset_on_change(["curves"], count <= QUICK_RATINGS)
     if count >= 5 and st.toggle("Hold-out error against rank", **url_bound("curves", count <= QUICK_RATINGS)):
         with showing_errors():
-            layout.draw(figures.hold_out(model, run))
+            layout.draw(sections.hold_out(model, run))
 
 
-def explain(model: RecommenderModel) -> None:
+def explain(model: RecommenderModel, repeats: bool) -> None:
     recommender, method, space = model.recommender, model.method, space_of(model.recommender)
     users, items = model.data.ratings.matrix.shape
     rank = space.vectors.shape[1] if space else 0
@@ -82,6 +69,11 @@ def explain(model: RecommenderModel) -> None:
             r"G_{kk} = \frac{\sigma_k^2}{\sigma_k^2 + \lambda}"
         )
         st.markdown("That is a sum over the user's own items, and its largest terms are the reasons shown.")
+        if (blend := blend_of(recommender, repeats)) and blend.users:
+            st.markdown(
+                f"A hold-out of {blend.users:,} users weighs that score against popularity, which here gets "
+                f"**{blend.popularity:.0%}** of the weight.{' What a user buys often is added.' * bool(blend.habit)}"
+            )
     elif method.is_textbook:
         st.markdown(
             "An estimate is the mean of the user's own ratings, weighted by each item's similarity to this one:"
