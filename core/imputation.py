@@ -18,9 +18,9 @@ FITTED_ROWS, FITTED_A_COLUMN = 10_000, 100
 BLOCK_NUMBERS = 2_000_000
 # A tenth of the known cells is hidden at a time, until this many have been.
 FOLDS, ENOUGH_HIDDEN = 10, 400
-WORTH_A_RANK = 1.002  # a higher rank must lower the squared error by this factor
-MOST_ROUNDS = 150
-ROUGHLY_SETTLED, SETTLED = 1e-2, 1e-3  # the mean change of the noise's logarithm in a round
+WORTH_A_RANK = 1.02  # a higher rank must lower the squared error by this factor
+# A fit ends at this mean change of the noise's logarithm in a round, or after this many rounds.
+ROUGHLY, FULLY = (1e-2, 25), (1e-3, 150)
 # Noise variances, as shares of a column's. Starting low keeps weak components from being taken for noise.
 FIRST_NOISE, LEAST_NOISE = 0.01, 1e-12
 SHARED_NOISE_CELLS = 2  # each column's noise is drawn towards the common one, as if by this many cells
@@ -109,7 +109,7 @@ def fit_imputer(values: Array, rank: int | None = None, *, progress: Progress = 
             break
         ceiling = min(2 * ceiling, most)
     chosen = ceiling if rank else holdout.best_rank if holdout else min(1, most)
-    return Imputer(mean, scale, _fit(cells, 1.0 * known, chosen, SETTLED, stage(progress, 0.7, 1)), holdout)
+    return Imputer(mean, scale, _fit(cells, 1.0 * known, chosen, FULLY, stage(progress, 0.7, 1)), holdout)
 
 
 def impute_missing(values: Array, *, progress: Progress = silent) -> tuple[Array, int]:
@@ -126,7 +126,8 @@ def _fitted_rows(values: Array) -> Array:
     rows, rest = order[:FITTED_ROWS], order[FITTED_ROWS:]
     rare = np.flatnonzero(np.sum(~np.isnan(values[rows]), axis=0) < FITTED_A_COLUMN)
     more = (rest[~np.isnan(values[rest, column])][:FITTED_A_COLUMN] for column in rare)
-    return values[np.unique(np.concatenate([rows, *more]))]
+    sample: Array = values[np.unique(np.concatenate([rows, *more]))]
+    return sample
 
 
 def _hold_out(cells: Array, known: Array, scale: Array, ceiling: int, progress: Progress) -> Holdout | None:
@@ -139,7 +140,7 @@ def _hold_out(cells: Array, known: Array, scale: Array, ceiling: int, progress: 
         seen = 1.0 * known
         seen.flat[hidden] = 0
         shown = cells * seen
-        factors = _fit(shown, seen, ceiling, ROUGHLY_SETTLED, progress)
+        factors = _fit(shown, seen, ceiling, ROUGHLY, progress)
         scores, loadings = factors.scores(shown, seen)[0], factors.loadings
         rows, columns = np.divmod(hidden, cells.shape[1])
         errors, units = cells[rows, columns] - loadings[columns, -1], np.square(scale[columns] / scale.max())
@@ -152,7 +153,7 @@ def _hold_out(cells: Array, known: Array, scale: Array, ceiling: int, progress: 
     return Holdout(count, np.sqrt(squares[0] / count), np.sqrt(squares[1] / count) * scale.max()) if count else None
 
 
-def _fit(cells: Array, known: Array, rank: int, settled: float, progress: Progress) -> Factors:
+def _fit(cells: Array, known: Array, rank: int, end: tuple[float, int], progress: Progress) -> Factors:
     """Alternate between the rows' scores and the columns' loadings, each with its uncertainty."""
     (m, n), counts, squares = cells.shape, known.sum(axis=0), np.einsum("ij,ij->j", cells, cells)
     loadings, ridge = np.zeros((n, rank + 1)), LEAST_NOISE * np.eye(rank)
@@ -160,7 +161,8 @@ def _fit(cells: Array, known: Array, rank: int, settled: float, progress: Progre
         values, vectors = right_singular_vectors(cells, rank, 0.05)
         loadings[:, :-1] = vectors.T * values / np.sqrt(m * known.mean())
     factors = Factors(loadings, _outer(loadings), np.full(n, FIRST_NOISE))
-    for done in range(MOST_ROUNDS):
+    settled, most_rounds = end
+    for done in range(most_rounds):
         progress(done, done + 10)
         scores, covariance = factors.scores(cells, known)
         # Centring and whitening the scores leaves the model as it is, and saves most of the rounds.

@@ -19,7 +19,8 @@ def _csv(values: Array) -> bytes:
 def _blur() -> Array:
     places = np.arange(BLUR_SIDE)
     weights: Array = np.exp(-(((places[:, None] - places) / 3) ** 2))
-    return weights / weights[BLUR_SIDE // 2].sum()
+    weights /= weights[BLUR_SIDE // 2].sum()
+    return weights
 
 
 def _blurred_signal() -> Array:

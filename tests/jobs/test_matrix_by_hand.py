@@ -74,7 +74,7 @@ def test_only_the_roots_without_radicals_are_in_decimals():
 
 def test_exact_work_gives_up():
     assert worked("[3 0; 4 5]", seconds=0) is None
-    for text in "[pi 1; 0 1]", "[0.5^(10^12) 1; 0 1]", "[0.1234567891234 1; 0 1]":
+    for text in "[pi 1; 0 1]", "[1.0000001^(10^8) 1; 0 1]", "[0.1234567891234 1; 0 1]":
         assert "in decimals" in worked_solution.precision(by_hand.work_out(*opened(text)))
 
 

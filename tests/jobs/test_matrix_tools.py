@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.io
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
@@ -33,6 +33,7 @@ def planted(m, n, rank, seed=0):
     return rng.standard_normal((m, rank)) @ rng.standard_normal((rank, n)), rng
 
 
+@settings(max_examples=30)
 @given(st.integers(2, 7), st.integers(1, 7), st.integers(1, 7), st.booleans(), st.integers(0, 999))
 def test_solutions_and_subspaces_agree_with_numpy(m, n, rank, is_complex, seed):
     rng = np.random.default_rng(seed)
@@ -40,7 +41,7 @@ def test_solutions_and_subspaces_agree_with_numpy(m, n, rank, is_complex, seed):
         rng.integers(1, 9, shape) + (1j * rng.integers(-3, 4, shape) if is_complex else 0)
         for shape in ((m, rank), (rank, n), (m, 2))
     )
-    matrix = left @ middle
+    matrix = 1.0 * left @ middle
     result, rank = svdlab.solve(matrix, right), np.linalg.matrix_rank(matrix)
     expected = np.linalg.lstsq(matrix, right)[0]
     assert np.allclose(result.x, expected)

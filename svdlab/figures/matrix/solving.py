@@ -8,7 +8,6 @@ from svdlab.core.matrix.least_squares import Subspace
 from svdlab.figures import charts
 from svdlab.figures.content import EXPLORER, Block, Description, Headline, Section
 from svdlab.figures.matrix import condition_headline, grids
-from svdlab.figures.matrix.references import GOLUB_HEATH_WAHBA, HANSEN
 from svdlab.figures.rank_explorer import against_rank, values_chart
 from svdlab.figures.recipe import Recipe, call, command, data_argument, table_flags, table_keywords
 from svdlab.jobs.matrix import solving as job
@@ -16,6 +15,11 @@ from svdlab.jobs.matrix.solving import SolveResult
 from svdlab.wording import counted
 
 LISTED_SIDE = 500
+GOLUB_HEATH_WAHBA = (
+    "Golub, G. H., Heath, M. and Wahba, G. (1979). Generalized cross-validation as a method for choosing a good ridge "
+    "parameter. Technometrics 21, 215–223."
+)
+HANSEN = "Hansen, P. C. (1987). The truncated SVD as a method for regularization. BIT 27, 534–553."
 
 
 def describe(result: SolveResult) -> Description:

@@ -76,6 +76,8 @@ def _within_brackets(name: str, inner: str) -> list[list[str]]:
     inner = re.sub(r"(?:#|(?<!\d)%)[^\n]*|\.\.\.[ \t\r]*\n", "", inner).translate(str.maketrans("{}", "[]"))
     if re.search(r"\[\s*\[", inner):
         raise InputError(f"{name} has more than two levels of brackets: a matrix has rows and columns only.")
+    if "[" in inner:  # NumPy pads its complex numbers, as in 3. +0.5j
+        inner = re.sub(r"(?<=[\d.]) +(?=[+-][\d.]+(?:e[+-]\d+)? *j)|(?<=[\d.]) +(?=j)", "", inner)
     return _cells(re.split(r"[\[\]]" if "[" in inner else r"[;\n]", inner))
 
 
