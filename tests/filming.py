@@ -26,7 +26,31 @@ def crossing(count=30, width=160, height=120):
     return frames, masks
 
 
-def encoded(frames, kind="mp4", codec="libx264", *, milliseconds=None, rotation=0, layout="yuv420p", tag=2, **options):
+def swayed(pictures, reach=0.02, resample=Image.Resampling.BICUBIC):
+    """The pictures as a hand-held camera sees them, zoomed so that no border shows. The middle one is only zoomed."""
+    height, width = pictures[0].shape[:2]
+    views = []
+    for time, pixels in enumerate(pictures, -(len(pictures) // 2)):
+        turn, across, down = reach * np.sin(np.array([0.5, 0.9, 0.7]) * time) * [0.7, width, height]
+        a, b = np.cos(turn) / 1.15, np.sin(turn) / 1.15
+        left, top = (width - a * width - b * height) / 2 + across, (height + b * width - a * height) / 2 + down
+        pose = a, b, left, -b, a, top
+        views.append(Image.fromarray(pixels).transform((width, height), Image.Transform.AFFINE, pose, resample))
+    return np.stack(views)
+
+
+def encoded(
+    frames,
+    kind="mp4",
+    codec="libx264",
+    *,
+    milliseconds=None,
+    rotation=0,
+    mirrored=False,
+    layout="yuv420p",
+    tag=2,
+    **options,
+):
     file = io.BytesIO()
     with av.open(file, "w", format=kind) as container:
         stream = container.add_stream(codec, rate=25, options=options)
@@ -34,8 +58,8 @@ def encoded(frames, kind="mp4", codec="libx264", *, milliseconds=None, rotation=
         stream.codec_context.colorspace = tag
         if milliseconds is not None:
             stream.codec_context.time_base = Fraction(1, 1000)
-        if rotation:
-            stream.set_display_rotation(rotation)
+        if rotation or mirrored:
+            stream.set_display_rotation(rotation, hflip=mirrored)
         for index, pixels in enumerate(frames):
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), "rgb24")
             frame = frame.reformat(format=layout, dst_colorspace="ITU709" if tag == 1 else "ITU601")

@@ -31,3 +31,9 @@ def median(values: Array) -> Array:
     ordered, count = np.sort(values, axis=-1), values.shape[-1]
     middle: Array = np.add(ordered[..., (count - 1) // 2], ordered[..., count // 2], dtype=np.float32) / 2
     return middle
+
+
+def median_where(values: Array, known: Array) -> Array:
+    """Take the upper median of the bytes that are `known`, along the last axis."""
+    ordered = np.sort(np.ascontiguousarray(np.where(known, values, np.int32(255))))
+    return np.take_along_axis(ordered, known.sum(axis=-1, keepdims=True) // 2, axis=-1)[..., 0].astype(np.uint8)

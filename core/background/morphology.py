@@ -1,11 +1,9 @@
 """Filters on stacks of pictures, n × h × w. They combine shifted copies of a whole array, which NumPy vectorises."""
 
+import cv2
 import numpy as np
-from scipy import ndimage
 
 from svdlab.core.arrays import Array
-
-WITHIN_A_PICTURE = np.pad([[[0, 1, 0], [1, 1, 1], [0, 1, 0]]], ((1, 1), (0, 0), (0, 0)))
 
 
 def box(stack: Array, side: int, combine: np.ufunc = np.add) -> Array:
@@ -87,5 +85,9 @@ def fill_holes(masks: Array, largest: float) -> Array:
 
 def labelled(masks: Array) -> tuple[Array, int]:
     """Number each connected region from 1, and count them."""
-    labels = np.empty(masks.shape, np.intp)
-    return labels, ndimage.label(masks, WITHIN_A_PICTURE, output=labels)
+    count, height, width = masks.shape
+    # The pictures are labelled as one, with an empty row between them.
+    tall = np.zeros((count, height + 1, width), np.uint8)
+    tall[:, :height] = masks
+    found, labels = cv2.connectedComponents(tall.reshape(-1, width), connectivity=4)
+    return labels.reshape(tall.shape)[:, :height].astype(np.intp), found - 1

@@ -3,14 +3,15 @@
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
+import cv2
 import numpy as np
 
 from svdlab.core.arrays import Array, eight_bit
-from svdlab.core.background import morphology
+from svdlab.core.background import morphology, resting
 from svdlab.core.background.batches import BATCH, by_parts
 from svdlab.core.background.frames import median
 from svdlab.core.engine import svd
-from svdlab.core.parallel import mapped
+from svdlab.core.parallel import mapped, single_threaded_blas
 from svdlab.core.sampling import sample_rows
 from svdlab.core.yuv import BLACK, NEUTRAL, Grid
 from svdlab.progress import Progress, silent
@@ -26,6 +27,9 @@ NOISE_FLOOR = 3.0, 2.0
 
 # In units of noise: a region is foreground where it is above WEAK, if ANCHORS of its pixels are above STRONG.
 WEAK, STRONG, STRONG_PIXELS = 3, 12, 10
+
+# In levels: a smaller step is no change, or a plain thing that passes would be calmer than a textured scene.
+FLICKER = 6
 
 # One wild pixel must not carry its eight neighbours past STRONG.
 CAP = 20
@@ -47,6 +51,7 @@ class RobustModel:
     grid: Grid
     basis: Array
     noise: Array
+    has_rests: bool = False
 
     @property
     def rank(self) -> int:
@@ -89,21 +94,20 @@ class RobustModel:
         """Score each pixel by ‖residual / noise‖. Luma counts half where it is darker by under half: a shadow."""
         grid, (basis, precision) = self.grid, self._whitened
         scores = np.empty((len(frames), grid.height, grid.width), np.uint8)
-        scales = UNIT / 2 * sensitivity / _gain(coordinates)
+        scales, black = UNIT / 2 * sensitivity / _gain(coordinates), _black(grid)
+        values = np.empty(frames.shape[1], np.float32)
         # A frame at a time and in place, which keeps the work in the cache.
         for frame, excess, scale, score in zip(frames, grid.combine(coordinates, basis), scales, scores, strict=True):
-            values = frame.astype(np.float32)
-            values -= _black(grid)
+            luma, chroma = grid.luma(excess), grid.chroma(excess)
+            values[:] = frame
+            values -= black
             values *= precision
             excess -= values
-            luma, chroma = grid.luma(excess), grid.chroma(excess)
-            luma *= ((luma <= 0) | (luma >= grid.luma(values))).view(np.uint8) + 1
+            cv2.add(luma, luma, luma, ((luma <= 0) | (luma >= grid.luma(values))).view(np.uint8))
             np.square(excess, out=excess)
-            rows = luma.reshape(-1, 2, grid.width)
-            rows += (4 * (chroma[0] + chroma[1])).repeat(2, axis=1)[:, None]
-            np.sqrt(luma, out=luma)
-            luma *= scale[0]
-            score[:] = luma.clip(0, 255, out=luma)
+            luma += cv2.resize(4 * (chroma[0] + chroma[1]), luma.shape[::-1], interpolation=cv2.INTER_NEAREST)
+            # Less a half, to round down.
+            cv2.convertScaleAbs(cv2.sqrt(luma, luma), score, float(scale[0]), -0.499)
         return scores
 
     def _background_weights(self, frames: Array, coordinates: Array) -> Array:
@@ -121,16 +125,22 @@ class RobustModel:
         return residuals
 
 
+@single_threaded_blas()
 def learn(samples: Array, grid: Grid, sensitivity: float = 1, *, progress: Progress = silent) -> RobustModel:
     """Learn from frames spread over the clip, in order of time. What `sensitivity` finds is kept out of the model."""
     samples, lights = _lights(samples, grid)
-    centre, spread = _stable_median(samples, lights, grid)
+    centre, spread, has_rests = _centre(samples, lights, grid)
     progress(1, 3)
-    model = RobustModel(grid, _lighting_rows(centre, grid), np.hypot(spread, grid.filled(*NOISE_FLOOR)))
+    model = RobustModel(grid, _lighting_rows(centre, grid), np.hypot(spread, grid.filled(*NOISE_FLOOR)), has_rests)
     if rank := min(LEARNT_RANK, len(samples) // SAMPLES_A_VECTOR):
         model = replace(model, basis=np.vstack([model.basis, _variations(model, samples, rank, sensitivity)]))
     progress(2, 3)
     return replace(model, noise=np.hypot(_deviations(model, samples, sensitivity), grid.filled(*NOISE_FLOOR)))
+
+
+def has_rests(samples: Array, grid: Grid) -> bool:
+    """Tell whether something rests in the samples, without learning the whole model."""
+    return _centre(*_lights(samples, grid), grid)[2]
 
 
 def _lights(samples: Array, grid: Grid) -> tuple[Array, Array]:
@@ -146,34 +156,44 @@ def _lights(samples: Array, grid: Grid) -> tuple[Array, Array]:
     return samples[lit], _robust_fit(values[lit], _surfaces(grid).take(probes, 1) * reference, noise, probes >= 0)
 
 
-def _stable_median(samples: Array, lights: Array, grid: Grid) -> tuple[Array, Array]:
+def _centre(samples: Array, lights: Array, grid: Grid) -> tuple[Array, Array, bool]:
+    """The scene above black, without the things that rest in it; its spread; and whether there are such things."""
+    black, surfaces = _black(grid), _surfaces(grid)
+
+    def evenly_lit(part: slice) -> Array:
+        light, values = grid.combine(lights[part], surfaces), samples[part] - black
+        values /= light.clip(DARK, np.inf, out=light)
+        return cv2.add(values, np.tile(black, (len(values), 1)), dtype=cv2.CV_8U)
+
+    even = by_parts(evenly_lit, len(samples))
+    usual, spread = _stable_median(even, grid)
+    centre, has_rests = resting.without_rests(even, usual, grid)
+    return centre - black, spread * (centre == usual), has_rests
+
+
+def _stable_median(even: Array, grid: Grid) -> tuple[Array, Array]:
     """Each value's median over the quarter of the samples in which its surroundings change least, and its spread.
 
     A plain median fails wherever the traffic covers the road for half of the time.
     """
-    count, black, surfaces = len(samples), _black(grid), _surfaces(grid)
-    calmest = max(count // 4, min(count, 8))
-
-    def evenly_lit(part: slice) -> Array:
-        return eight_bit((samples[part] - black) / np.maximum(grid.combine(lights[part], surfaces), DARK) + black)
-
-    even = by_parts(evenly_lit, count)
-    luma = grid.luma(even)
-    steps = morphology.box((np.maximum(luma[1:], luma[:-1]) - np.minimum(luma[1:], luma[:-1])).astype(np.uint16), 11)
+    calmest = max(len(even) // 4, min(len(even), 8))
+    pictures = even[:, : grid.pixels]
+    steps = cv2.subtract(cv2.absdiff(pictures[1:], pictures[:-1]), np.full_like(pictures[1:], FLICKER))
+    steps = morphology.box(grid.luma(steps).astype(np.uint16), 11)
     changes = grid.spread(np.concatenate([steps[:1], steps]) + np.concatenate([steps, steps[-1:]]))
 
     def statistics(part: slice) -> Array:
         values = even[:, part].T.astype(np.int32, order="C")
         # Of equally calm samples the usual one wins. The value rides in the key's low byte, which spares an argsort.
         unusual = np.abs(values - median(values).astype(np.int32)[:, None])
-        keys = (changes[:, part].T.astype(np.int32, order="C") + unusual) << 8 | values
+        keys = (changes[:, part].T.astype(np.int32, order="C") + 4 * unusual) << 8 | values
         calm = np.sort(keys)[:, :calmest] & 255
         centre = median(calm)[:, None]
         every, still = (median(np.abs(group.astype(np.float32) - centre)) for group in (values, calm))
         return np.column_stack([centre, 1.4826 * np.minimum(every, 3 * still)])
 
     centre, spread = by_parts(statistics, even.shape[1], 4096).T
-    return centre - black, spread
+    return centre, spread
 
 
 def _lighting_rows(centre: Array, grid: Grid) -> Array:
@@ -217,13 +237,14 @@ def _robust_fit(values: Array, basis: Array, noise: Array, is_luma: Array) -> Ar
     coordinates = np.zeros((len(values), rank), np.float32)
     coordinates[:, 0] = _median_ratios(values[:, is_luma], basis[0, is_luma])
     values, basis = values / noise, basis / noise
+    products = (basis[:, None] * basis).reshape(rank * rank, -1)
     for _ in range(FIT_STEPS):
         residuals = values - coordinates @ basis
-        weighted = basis * (1 / np.square(1 + np.square(residuals / 2)))[:, None]
-        normal = (weighted @ basis.T).astype(float)
+        weights = 1 / np.square(1 + np.square(residuals / 2))
+        normal = (weights @ products.T).reshape(-1, rank, rank).astype(float)
         # Damping, since rows coincide in a scene that is flat or black.
         normal += np.eye(rank) * (1e-4 * normal + 1e-3)
-        coordinates += np.linalg.solve(normal, weighted @ residuals[..., None])[..., 0]
+        coordinates += np.linalg.solve(normal, ((weights * residuals) @ basis.T)[..., None])[..., 0]
     return coordinates
 
 

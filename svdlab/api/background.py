@@ -1,6 +1,6 @@
 """`svdlab.background`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -35,21 +35,26 @@ class SeparatedClip(Reportable):
     @cached_property
     def background(self) -> Array:
         """The clean background, h × w × 3, or h × w for the grey methods."""
-        return job.clean_background(self._result.scene).as_array()
+        return job.clean_picture(self._result).as_array()
+
+    @property
+    def spots(self) -> list[tuple[int, int, int, int]]:
+        """For photos, left, top, right and bottom of each spot in which no photo is clearly free."""
+        return list(self._result.merged.spots) if self._result.merged else []
 
     def masks(self) -> Iterator[Array]:
         """Yield each frame's h × w mask, which is true for foreground."""
         scene = self._result.scene
         return (job.full_mask(frame, scene.clip) for frame in job.separate(scene, self._result.settings.sensitivity))
 
-    def save(self, folder: FilePath, *, masks: bool = False) -> None:
+    def save(self, folder: FilePath, *, masks: bool = False, steadied: bool = False) -> None:
         """Write what `svdlab background` writes."""
         output = Output(Path(folder), is_folder=True, outdated=earlier_masks(Path(folder), masks))
         with writing([output], [source.content for source in self._inputs if isinstance(source.content, Path)]) as (
             draft,
         ):
             assert draft
-            write_folder(self._result, draft, masks=masks)
+            write_folder(self._result, draft, masks=masks, steadied=steadied)
 
     def _describe(self) -> "Description":
         from svdlab.figures.background import describe
@@ -66,6 +71,8 @@ def background(
     start: float = 0.0,
     end: float | None = None,
     fps: float | None = None,
+    align: bool = True,
+    fill: Mapping[int, int] | None = None,
 ) -> SeparatedClip:
     """Separate what moves from what stays.
 
@@ -82,6 +89,10 @@ def background(
         The time range, in seconds.
     fps : float, optional
         The rate of pictures. A video has its own timing.
+    align : bool
+        Whether to align the frames if the camera moves.
+    fill : mapping, optional
+        For photos, which photo fills which of the result's `spots`, both counted from 1.
 
     Returns
     -------
@@ -96,6 +107,7 @@ def background(
     else:
         names = [f"frame {number}" for number in range(len(given))]
         clip = clip_of_pictures(names, lambda index: in_eight_bits(picture_of(given[index])[0].pixels), fps)
-    result = job.analyse(clip, job.BackgroundSettings(method, rank, sensitivity, start, end))
+    settings = job.BackgroundSettings(method, rank, sensitivity, start, end, align, tuple((fill or {}).items()))
+    result = job.analyse(clip, settings)
     tell(result.notes)
     return SeparatedClip(result, inputs, fps)

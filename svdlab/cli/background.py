@@ -29,10 +29,16 @@ def background(
     start: Annotated[float, typer.Option(help="Begin at this time, in seconds.")] = 0.0,
     end: Annotated[float | None, typer.Option(help="Stop before this time, in seconds.")] = None,
     fps: Annotated[float | None, typer.Option(help="Frames a second, for pictures.")] = None,
+    align: Annotated[bool, typer.Option(help="Align the frames if the camera moves.")] = True,
+    steadied: Annotated[bool, typer.Option("--steadied", help="Also write the clip without its sway.")] = False,
+    fill: Annotated[
+        list[str] | None,
+        typer.Option(metavar="SPOT=PHOTO", help="Fill a spot of spots.png from this photo, as in 1=3."),
+    ] = None,
     report: Report = None,
     as_json: AsJson = False,
 ) -> None:
-    """Separate what moves from what stays, in a video from a fixed camera."""
+    """Separate what moves from what stays, in a video or a few photos of one scene."""
     from svdlab.formats.bundles import sources_at
     from svdlab.formats.video import open_clip
     from svdlab.jobs.background.exports import earlier_masks, write_folder
@@ -40,13 +46,17 @@ def background(
 
     if rank is not None and method != "textbook":
         raise InputError("Only the textbook method takes a rank: add --method textbook, or leave --rank out.")
-    settings = BackgroundSettings(method, 1 if rank is None else rank, sensitivity, start, end)
+    settings = BackgroundSettings(
+        method, 1 if rank is None else rank, sensitivity, start, end, align, _fills(fill or [])
+    )
     sources = [source for path in video for source in sources_at(path)]
     folder = Output(output, is_folder=True, outdated=earlier_masks(output, masks))
     files = [source.content for source in sources if isinstance(source.content, Path)]
     with command_outputs("Separating", [folder], report, [*video, *files]) as run:
         separation = analyse(open_clip(sources, fps), settings, progress=stage(run.progress, 0, 0.15))
-        result = write_folder(separation, run.draft, masks=masks, progress=stage(run.progress, 0.15, 1))
+        result = write_folder(
+            separation, run.draft, masks=masks, steadied=steadied, progress=stage(run.progress, 0.15, 1)
+        )
         if report:
             from svdlab.figures.background import describe
 
@@ -63,7 +73,16 @@ def background(
             "rank": scene.model.rank,
             "foreground": result.foreground,
             "camera_moves": scene.samples.camera_moves,
+            "aligned": scene.samples.camera is not None,
+            "spots": separation.merged.spots if separation.merged else [],
         },
         as_json,
         result.notes,
     )
+
+
+def _fills(texts: list[str]) -> tuple[tuple[int, int], ...]:
+    try:
+        return tuple({int(spot): int(photo) for spot, photo in (text.split("=") for text in texts)}.items())
+    except ValueError as error:
+        raise InputError("--fill takes a spot's number and a photo's, as in --fill 1=3.") from error

@@ -7,15 +7,18 @@ import plotly.graph_objects as go
 from svdlab.choices.background import BackgroundMethod
 from svdlab.figures import charts, references
 from svdlab.figures.content import EXPLORER, Block, Description, Headline, Illustration, Section
+from svdlab.figures.pictures import BEFORE_AND_AFTER, side_by_side, size_headline
 from svdlab.figures.rank_explorer import rank_explorer
 from svdlab.figures.recipe import Recipe, call, command, data_argument
+from svdlab.formats.images import Picture
 from svdlab.formats.source import Source
 from svdlab.formats.video.clip import Clip
-from svdlab.jobs.background import exports, matrix_view
+from svdlab.jobs.background import exports, matrix_view, photos
 from svdlab.jobs.background.matrix_view import MatrixView
+from svdlab.jobs.background.photos import MergedPhotos
 from svdlab.jobs.background.scene import Motion, Scene, Separation
 from svdlab.jobs.steps import StepRunner
-from svdlab.wording import dimensions
+from svdlab.wording import counted, dimensions
 
 METHODS: dict[BackgroundMethod, str] = {"robust": "Adaptive", "textbook": "Textbook", "rpca": "Robust PCA"}
 _SENTENCES: dict[BackgroundMethod, tuple[str, str]] = {
@@ -27,6 +30,10 @@ _SENTENCES: dict[BackgroundMethod, tuple[str, str]] = {
     "textbook": ("the truncated SVD of the frames (Oliver, Rosario and Pentland, 2000)", references.OLIVER),
     "rpca": ("robust principal component analysis (Candès, Li, Ma and Wright, 2011)", references.CANDES),
 }
+_LUCAS_KANADE = (
+    "Lucas, B. D. and Kanade, T. (1981). An iterative image registration technique with an application to stereo "
+    "vision. Proceedings of the 7th International Joint Conference on Artificial Intelligence, 674–679."
+)
 
 
 def describe(
@@ -54,11 +61,55 @@ def describe(
         f"{dimensions(scene.grid.width, scene.grid.height)} pixels. At a sensitivity of {settings.sensitivity:g}, "
         f"{share} of the pixels of those frames were foreground."
     )
-    options = vars(settings) | {"rank": settings.rank if settings.method == "textbook" else None, "fps": fps}
-    commands = [command("background", paths or [source.name for source in inputs], options | {"o": "separated"})]
+    if merged := result.merged:
+        headlines = [
+            size_headline(merged.picture),
+            Headline("Photos", str(len(merged.photos)), "Those that were merged."),
+            Headline("Spots to check", str(len(merged.spots)), "Places in which no photo is clearly free."),
+        ]
+        sections = {BEFORE_AND_AFTER: lambda run: _merged_section(merged, settings.fill, run)} | sections
+        methods = (
+            f"{counted(len(merged.photos), 'photo')} were matched in exposure, and each pixel was taken as the mean of "
+            "the largest group of them that agree. "
+            + "".join(f"Spot {spot} was filled from photo {photo}. " for spot, photo in settings.fill)
+            + f"For the masks, t{methods[1:]}"
+        )
+    cited_works = [cited]
+    if scene.samples.camera:
+        methods += " The frames were first aligned by tracked corners (Lucas and Kanade, 1981) and RANSAC."
+        cited_works.append(_LUCAS_KANADE)
+    elif not settings.align:
+        methods += " The frames were not aligned."
+    options = vars(settings) | {
+        "rank": settings.rank if settings.method == "textbook" else None,
+        "fps": fps,
+        "align": None if settings.align else False,
+        "fill": dict(settings.fill) or None,
+    }
+    flags = options | {"fill": tuple(f"{spot}={photo}" for spot, photo in settings.fill), "o": "separated"}
+    commands = [command("background", paths or [source.name for source in inputs], flags)]
     python = [f"result = {call('svdlab.background', *data_argument(inputs, 'frames', paths), **options)}"]
     recipe = Recipe(inputs, options, commands if inputs else [], python)
-    return Description("Background and foreground", headlines, result.notes, sections, methods, [cited], recipe)
+    return Description("Background and foreground", headlines, result.notes, sections, methods, cited_works, recipe)
+
+
+def before_and_after(merged: MergedPhotos, fills: photos.Fills, run: StepRunner) -> dict[str, Picture]:
+    index, photo = next(iter(merged.photos.items()))
+    clean = run("Filling the spots", photos.filled, merged, fills)
+    return {f"Photo {index + 1}": photo.preview, "Without passers-by": clean}
+
+
+def _merged_section(merged: MergedPhotos, fills: photos.Fills, run: StepRunner) -> Section:
+    compared = before_and_after(merged, fills, run)
+    return [*side_by_side(compared, run), *spots(merged, fills, run)]
+
+
+def spots(merged: MergedPhotos, fills: photos.Fills, run: StepRunner) -> Section:
+    if not merged.spots:
+        return []
+    clean = run("Filling the spots", photos.filled, merged, fills)
+    pixels = run("Marking the spots", photos.marked, clean, merged.spots)
+    return [Illustration(pixels, "The spots in which no photo is clearly free")]
 
 
 def busiest_frame(motion: Motion) -> int:

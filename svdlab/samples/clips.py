@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
 
+import cv2
 import numpy as np
 from PIL import Image, ImageDraw
 
@@ -88,19 +89,29 @@ def _draw_walker(layer: Image.Image, coat: tuple[int, ...], x: float, ground: fl
     pen.circle((x, ground - 0.91 * height), 0.085 * height, (70, 40, 25))
 
 
-def make_video(light: Light, count: int = FRAMES, grid: Grid = GRID) -> bytes:
+def _swayed(frame: Array, seconds: float) -> Array:
+    """Show a frame as a hand-held camera would, zoomed in so that no border shows."""
+    height, width = frame.shape[:2]
+    turn, across, down = np.sin(np.array([2.3, 3.1, 4.3]) * seconds + [0, 1, 2])
+    pose = cv2.getRotationMatrix2D((width / 2, height / 2), turn, 1.1)
+    pose[:, 2] += 0.015 * width * np.array([across, down])
+    return cv2.warpAffine(frame, pose, (width, height), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+
+
+def make_video(light: Light, count: int = FRAMES, grid: Grid = GRID, *, hand_held: bool = False) -> bytes:
     file, converter = io.BytesIO(), Converter()
     with mp4_writer(file, grid) as write:
         for index, (frame, _) in enumerate(walking(light, count, grid)):
-            write(converter.of_rgb(frame).vector(grid), index / FPS, (index + 1) / FPS)
+            seen = _swayed(frame, index / FPS) if hand_held else frame
+            write(converter.of_rgb(seen).vector(grid), index / FPS, (index + 1) / FPS)
     return file.getvalue()
 
 
 def _photos() -> bytes:
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
-        for index, (frame, _) in enumerate(walking(switch, 6, Grid(400, 600))):
-            archive.writestr(f"photo{index + 1}.jpg", encode_image(Picture(frame), ".jpg"))
+        for index, (frame, _) in enumerate(walking(switch, 6, Grid(600, 900))):
+            archive.writestr(f"photo{index + 1}.jpg", encode_image(Picture(_swayed(frame, index)), ".jpg"))
     return file.getvalue()
 
 
@@ -108,5 +119,8 @@ _ABOUT = "Generated: three people walk along a drawn street"
 CLIPS = (
     Sample("A passing cloud", f"{_ABOUT}, while a shadow passes over it.", "cloud.mp4", partial(make_video, cloud)),
     Sample("A light goes out", f"{_ABOUT}, whose light drops by 40%.", "switch.mp4", partial(make_video, switch)),
-    Sample("Six photos from a tripod", f"{_ABOUT}, in two exposures.", "tripod.zip", _photos),
+    Sample(
+        "A hand-held phone", f"{_ABOUT}, and the camera sways.", "phone.mp4", partial(make_video, cloud, hand_held=True)
+    ),
+    Sample("Six hand-held photos", f"{_ABOUT}, in two exposures.", "photos.zip", _photos),
 )

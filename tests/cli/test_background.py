@@ -7,13 +7,14 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from svdlab import background
 from svdlab.errors import LimitError
 from svdlab.formats.limits import Limits
 from svdlab.formats.source import Source
 from svdlab.formats.video import open_clip
 from svdlab.jobs.background import exports
-from svdlab.jobs.background.scene import learn, sample
-from tests.filming import crossing, decoded, distance, encoded, f_measure, picture, scenery
+from svdlab.jobs.background.scene import clean_background, learn, sample
+from tests.filming import crossing, decoded, distance, encoded, f_measure, picture, scenery, swayed
 
 FRAMES, TRUTH = crossing()
 
@@ -111,7 +112,87 @@ def test_damaged_frames_are_left_out_with_a_note(svdlab):
 
 def test_a_pan_has_a_note(svdlab):
     Path("pan.mp4").write_bytes(encoded([scenery(320, 240)[60:180, left : left + 160] for left in range(0, 90, 3)]))
-    assert "The camera moves" in svdlab("background", "pan.mp4", "-o", "out").err
+    assert "pans away from the scene" in svdlab("background", "pan.mp4", "-o", "out").err
+    assert "not aligned" in svdlab("background", "pan.mp4", "-o", "out", "--no-align").err
+
+
+@pytest.mark.parametrize("method", ["robust", "textbook", "rpca"])
+def test_a_hand_held_clip_is_aligned(svdlab, method):
+    frames, truth = crossing(70 if method == "robust" else 30, 240, 180)
+    Path("clip.mp4").write_bytes(encoded(swayed(frames)))
+    outcome = svdlab("background", "clip.mp4", "-o", "out", "--masks", "--steadied", "--json", "--method", method)
+    assert outcome.json["aligned"] and not outcome.err
+    assert f_measure(masks_in(), swayed(truth, resample=Image.Resampling.NEAREST)) > (
+        0.8 if method == "textbook" else 0.9
+    )
+    if method == "robust":
+        empty = swayed([scenery(240, 180)] * 70)
+        assert min(distance(Image.open("out/background.png"), view) for view in empty) < 3
+        assert distance(make_video("background")[0], empty) < 4
+        lower = make_video("steadied")[0][:, 110:]
+        assert distance(lower, lower[0]) < 3 < distance(empty[:, 110:], empty[0, 110:]) / 3
+
+
+@pytest.mark.parametrize("hand_held", [False, True])
+def test_small_things_and_outlines_in_full_hd(hand_held):
+    frames, truth = np.repeat(scenery(1920, 1080)[None], 16, axis=0), np.zeros((16, 1080, 1920), bool)
+    for time, mask in enumerate(truth):
+        mask[803:809, 300 + 37 * time :][:, :6] = mask[201:362, 200 + 91 * time :][:, :83] = True
+    frames[truth] = 20, 60, 250
+    if hand_held:
+        frames, truth = swayed(frames), swayed(truth, resample=Image.Resampling.NEAREST)
+    found = np.stack(list(background(frames, fps=25).masks()))
+    assert f_measure(found[:, 600:], truth[:, 600:]) > 0.75
+    assert f_measure(found[:, :600], truth[:, :600]) > 0.99
+
+
+@pytest.mark.parametrize("method", ["robust", "textbook"])
+def test_a_long_rest_has_a_note(svdlab, method):
+    Path("clip.mp4").write_bytes(encoded([*FRAMES[:15:5], *[FRAMES[15]] * 55, *FRAMES[20::4]]))
+    assert "Something rests" in svdlab("background", "clip.mp4", "-o", "out", "--method", method).err
+    if method == "robust":
+        assert np.abs(np.asarray(Image.open("out/background.png"), float) - scenery())[TRUTH[15]].mean() < 8
+
+
+def write_photos(photos, exposures):
+    Path("shots").mkdir()
+    for number, (photo, exposure) in enumerate(zip(swayed(photos), exposures, strict=True)):
+        Path(f"shots/{number}.png").write_bytes(picture((255 * (photo / 255) ** exposure).astype(np.uint8)))
+
+
+def test_hand_held_photos_lose_even_thin_passers_by(svdlab, monkeypatch):
+    monkeypatch.setattr("svdlab.jobs.background.photos.TILE_PIXELS", 1)
+    photos = np.repeat(scenery(1203, 801)[None], 5, axis=0)
+    for number, photo in enumerate(photos):
+        photo[200:260, 300 + 90 * number :][:, :4] = 20, 60, 250
+        photo[400:500, 500:560] = (
+            [(0, 0, 0), (255, 255, 255), (0, 255, 0)][number] if number < 3 else photo[400:500, 500:560]
+        )
+    write_photos(photos, (0.7, 1.3, 1, 0.85, 1.15))
+    assert svdlab("background", "shots", "-o", "out", "--json").json["spots"] == []
+    assert np.abs(np.asarray(Image.open("out/background.png"), float) - swayed([scenery(1203, 801)])[0]).max() < 20
+
+
+def test_a_spot_is_shown_and_filled_from_the_chosen_photo(svdlab):
+    photos = np.repeat(scenery(600, 400)[None], 3, axis=0)
+    photos[:2, 150:230, 300:340] = np.array([(20, 60, 250), (0, 255, 0)])[:, None, None]
+    write_photos(photos, (0.9, 1, 1.1))
+    outcome = svdlab("background", "shots", "-o", "out", "--json", "--fill", "1=3")
+    ((left, top, right, bottom),) = outcome.json["spots"]
+    assert left < 320 < right and top < 190 < bottom and "1 spot" in outcome.err and Path("out/spots.png").exists()
+    assert np.abs(np.asarray(Image.open("out/background.png"), float) - swayed([scenery(600, 400)])[0]).max() < 30
+    for fill, cause in ("2=1", "no spot 2"), ("1=4", "Photo 4"), ("one", "--fill takes"):
+        assert svdlab("background", "shots", "-o", "other", "--fill", fill).refused(cause)
+
+
+def test_only_svdlabs_own_masks_are_replaced(svdlab):
+    Path("clip.mp4").write_bytes(encoded(FRAMES))
+    svdlab("background", "clip.mp4", "-o", "out", "--masks")
+    Path("out/masks/notes.txt").write_text("mine")
+    svdlab("background", "clip.mp4", "-o", "out", "--masks", "--end", 0.4)
+    assert len(list(Path("out/masks").glob("*.png"))) == 10 and Path("out/masks/notes.txt").exists()
+    Path("out/masks/000003.png").write_bytes(picture(FRAMES[0]))
+    assert svdlab("background", "clip.mp4", "-o", "out", "--masks").refused("000003.png")
 
 
 @pytest.mark.parametrize(
@@ -131,10 +212,10 @@ def test_bad_settings_leave_nothing(svdlab, options, cause):
 
 def test_the_zip_of_frames():
     scene = learn(sample(open_clip([Source("clip.mp4", encoded(FRAMES))])))
-    archive = zipfile.ZipFile(io.BytesIO(exports.frames_zip(scene, 1)))
+    archive = zipfile.ZipFile(io.BytesIO(exports.frames_zip(scene, 1, clean_background(scene))))
     assert len(archive.namelist()) == 90
     cut_out = np.asarray(Image.open(archive.open("foreground/000010.png")))
     assert f_measure(cut_out[..., 3] > 0, TRUTH[10]) > 0.95
     assert distance(Image.open(archive.open("background/000010.jpg")), scenery()) < 4
     with pytest.raises(LimitError):
-        exports.frames_zip(scene, 1, limits=Limits(file_bytes=10_000))
+        exports.frames_zip(scene, 1, clean_background(scene), limits=Limits(file_bytes=10_000))

@@ -5,10 +5,12 @@ from hypothesis import strategies as st
 from scipy import ndimage
 from skimage import data
 
-from svdlab.core.background import checks, morphology, robust
+from svdlab.core.background import alignment, morphology, robust
 from svdlab.core.background.frames import median
+from svdlab.core.background.poses import displacement, warped
 from svdlab.core.background.rpca import fit_rpca, robust_pca
 from svdlab.core.background.textbook import fit_textbook
+from svdlab.core.background.tracking import Tracker
 from svdlab.core.parallel import mapped
 from svdlab.core.yuv import Grid
 from tests.filming import f_measure
@@ -122,17 +124,49 @@ def test_streamed_robust_pca_agrees_with_the_batch():
 def test_a_moving_camera_is_noticed(pixels_a_frame):
     lefts = (np.arange(40) * pixels_a_frame).astype(int)
     frames = frames_of(np.stack([PHOTO[60:156, left : left + 128] for left in lefts]))
-    assert checks.camera_moves(frames, GRID) == (pixels_a_frame > 0)
+    assert alignment.camera_moves(frames, GRID) == (pixels_a_frame > 0)
 
 
 def test_a_camera_that_is_carried_about_is_noticed():
     corners = np.random.default_rng(0).integers(0, 380, (20, 2))
     views = np.stack([data.gravel()[top : top + 96, left : left + 128] for top, left in corners])
-    assert checks.camera_moves(frames_of(views), GRID)
+    assert alignment.camera_moves(frames_of(views), GRID)
 
 
 def test_standing_still_is_noticed_and_passing_is_not():
     for lefts, is_stationary in ([50] * 30 + [-1] * 18, True), (None, False):
         frames = frames_of(traffic(lefts=lefts)[0])
-        assert checks.has_stationary_object(frames, masks_of(robust.learn(frames, GRID), frames), GRID) == is_stationary
-        assert not checks.camera_moves(frames, GRID)
+        assert robust.has_rests(frames, GRID) == is_stationary
+        assert not alignment.camera_moves(frames, GRID)
+
+
+@pytest.mark.parametrize(("before", "after"), [(10, 10), (3, 3), (0, 6), (6, 0)])
+def test_what_rests_for_most_of_the_clip_stays_out_of_the_background(before, after):
+    greys, truth = traffic(
+        lefts=[-1] * before + [10, 30] + [50] * (60 - before - after) + [70, 90] + [-1] * after, count=64
+    )
+    frames = frames_of(greys)
+    model = robust.learn(frames, GRID)
+    assert model.has_rests and f_measure(masks_of(model, frames), truth) > 0.95
+
+
+def test_a_textured_thing_before_a_plain_wall_is_not_the_camera():
+    greys = np.full((30, 96, 128), 120.0)
+    for left, grey in enumerate(greys):
+        grey[30:62, 2 * left : 2 * left + 32] = data.gravel()[:32, :32]
+    assert not alignment.camera_moves(frames_of(greys), GRID)
+
+
+@pytest.mark.parametrize(
+    "pose",
+    [
+        [[1, 0.01, 3.3], [-0.01, 1, -2.6], [0, 0, 1]],
+        [[1, 0.2, 60], [-0.2, 1, 50], [0, 0, 1]],
+        [[1, 0, 4], [0, 1, 0], [6e-5, 3e-5, 1]],
+    ],
+    ids=["sway", "far and turned", "perspective"],
+)
+def test_a_known_pose_is_found_in_another_light(pose):
+    seen = warped(data.camera(), np.linalg.inv(pose)) // 2
+    found = Tracker(data.camera()).search(seen)
+    assert displacement(found @ np.linalg.inv(pose), seen.shape) < 0.4

@@ -24,6 +24,9 @@ KINDS = {
     "h264.mkv": {"kind": "matroska", "g": "8"},
     "h264.avi": {"kind": "avi", "g": "8"},
     "mpeg4.avi": {"kind": "avi", "codec": "mpeg4", "bf": "2"},
+    "av1.mp4": {"codec": "libsvtav1", "g": "8", "preset": "12"},
+    "mpeg2.mpg": {"kind": "mpeg", "codec": "mpeg2video", "bf": "2"},
+    "h264.ts": {"kind": "mpegts", "g": "8"},
     "mjpeg.avi": {"kind": "avi", "codec": "mjpeg", "layout": "yuvj420p"},
 }
 
@@ -55,6 +58,41 @@ def test_a_phones_rotation_is_applied(turns):
     ((_, frame),) = clip.frames([5])
     upright = frame.converter.of_vector(frame.vector(Grid(120, 160)), Grid(120, 160))
     assert distance(upright.rgb(120, 160), FRAMES[5]) < 4
+
+
+@pytest.mark.parametrize("turns", [0, 1, 2, 3])
+def test_a_mirrored_clip_is_shown_as_a_player_shows_it(turns):
+    # PyAV's tag means: turn anticlockwise, and then mirror.
+    stored = np.rot90(FRAMES[:, :, ::-1], -turns, (1, 2))
+    assert distance(pixels_of(opened(encoded(stored, rotation=90 * turns, mirrored=True))), FRAMES) < 4
+
+
+def test_a_tiff_stack_is_a_clip_of_its_own():
+    stack = Source("a.tif", picture(FRAMES[0], "TIFF", save_all=True, append_images=map(Image.fromarray, FRAMES[1:5])))
+    clip = open_clip([stack])
+    assert (pixels_of(clip) == FRAMES[:5]).all() and not clip.is_photos
+    assert len(by_clip([stack, Source("b.png", picture(FRAMES[0]))])) == 2
+
+
+def test_deep_frames_share_one_scale():
+    frames = np.tile(np.linspace(0, 1000, 160).astype(np.uint16), (4, 120, 1))
+    frames[2, :30, :30] = 4000
+    clip = open_clip([Source(f"{number}.png", picture(frame)) for number, frame in enumerate(frames)])
+    lower = pixels_of(clip)[:, 60:]
+    assert (lower == lower[0]).all() and 50 < lower.max() < 70
+    assert "more than 8 bits" in clip.notes[0]
+
+
+def test_animated_gifs_stay_apart():
+    gif = picture(FRAMES[0], "GIF", save_all=True, append_images=[Image.fromarray(frame) for frame in FRAMES[1:4]])
+    assert len(by_clip([Source(f"{number}.gif", gif) for number in range(3)])) == 3
+
+
+def test_photos_may_be_as_large_as_any_picture():
+    files, limits = [Source(f"{n}.png", picture(FRAMES[0])) for n in range(31)], Limits(frame_pixels=1000)
+    assert open_clip(files[:30], limits=limits).is_photos
+    with pytest.raises(LimitError):
+        open_clip(files, limits=limits)
 
 
 def test_a_gif_keeps_its_timing():

@@ -16,7 +16,8 @@ FEWEST_FRAMES = 3
 class Clip:
     """A clip. `times` has each frame's start in seconds, and then the end. `keys` are the frames quick to reach.
 
-    `frames(indices)` reads those frames, in rising order, and leaves out any that are damaged.
+    `frames(indices)` reads those frames, in rising order, and leaves out any that are damaged. `is_photos` marks a few
+    separate shots, of which the user wants one picture.
     """
 
     name: str
@@ -28,6 +29,7 @@ class Clip:
     colours: Colours = "ITU601"
     pixel_aspect: Fraction = Fraction(1)
     notes: tuple[str, ...] = ()
+    is_photos: bool = False
 
     def __len__(self) -> int:
         return len(self.times) - 1

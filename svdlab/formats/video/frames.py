@@ -40,6 +40,8 @@ class Converter:
         return self.convert(VideoFrame.from_ndarray(np.ascontiguousarray(plane), kind), height, width, kind)
 
     def convert(self, frame: VideoFrame, height: int, width: int, kind: str) -> Array:
+        if (frame.height, frame.width, frame.format.name) == (height, width, kind) and kind == "rgb24":
+            return frame.to_ndarray()
         scaler = self._scalers[frame.height, frame.width, frame.format.name, height, width, kind]
         method = Interpolation.AREA if width < frame.width else Interpolation.BILINEAR
         converted = scaler.reformat(

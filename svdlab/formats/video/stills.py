@@ -21,6 +21,8 @@ from svdlab.wording import left_out
 
 # Pictures have no timing. Less than a second's worth is taken for photos, and shown one a second.
 USUAL_FPS = 25
+# Up to this many pictures without a rate are photos, which may be as large as any picture.
+MOST_PHOTOS = 30
 LEVEL_SAMPLES, HOT_SHARE = 8, 1e-3
 
 
@@ -51,7 +53,8 @@ def open_stills(files: Sequence[Source], fps: float | None, limits: Limits) -> C
         return read_image(pages[index][0], readable, pages[index][1], levels).pixels
 
     clip = clip_of_pictures([file.name for file, _ in pages], read, fps, limits)
-    return replace(clip, notes=left_out(others, "not pictures") + (DEPTH_LOST,) * bool(levels))
+    notes = left_out(others, "not pictures") + (DEPTH_LOST,) * bool(levels)
+    return replace(clip, notes=notes, is_photos=clip.is_photos and len(pictures) > 1)
 
 
 def _common_levels(pages: Sequence[tuple[Source, int]], limits: Limits) -> Levels | None:
@@ -75,7 +78,8 @@ def clip_of_pictures(
     if fps is not None and not 0.001 <= fps <= 1000:
         raise InputError(f"The rate must be from 0.001 to 1000 frames a second, not {fps:g}.")
     height, width = read(0).shape[:2]
-    limits.check("frame_pixels", height * width, names[0])
+    is_photos = len(names) <= MOST_PHOTOS and fps is None
+    limits.check("pixels" if is_photos else "frame_pixels", height * width, names[0])
 
     def frames(indices: Sequence[int]) -> Iterator[tuple[int, Frame]]:
         converter = Converter()
@@ -88,4 +92,4 @@ def clip_of_pictures(
             yield index, converter.of_rgb(pixels.repeat(3, axis=2) if pixels.shape[2] == 1 else pixels)
 
     times = np.arange(len(names) + 1) / (fps or (USUAL_FPS if len(names) >= USUAL_FPS else 1))
-    return Clip(names[0], height, width, times, np.arange(len(names)), frames)
+    return Clip(names[0], height, width, times, np.arange(len(names)), frames, is_photos=is_photos)

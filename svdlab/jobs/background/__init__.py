@@ -1,1 +1,1 @@
-"""A clip's background and foreground: `scene` learns and applies a model, and `exports` writes the results."""
+"""A clip's background and foreground: `sampling`, then `scene` or `photos`, and then `exports`."""

@@ -3,6 +3,7 @@
 import io
 import zipfile
 from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,27 +13,32 @@ from typing import BinaryIO, Literal
 import numpy as np
 
 from svdlab.core.arrays import Array
+from svdlab.core.background.poses import coverage, resized_mask, warped_frame
 from svdlab.core.yuv import BLACK, NEUTRAL, WHITE, Grid
 from svdlab.errors import InputError
 from svdlab.formats.images import Picture, encode_image, preview_png
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.video.frames import Converter
 from svdlab.formats.video.writing import mp4_writer
+from svdlab.jobs.background.photos import marked
+from svdlab.jobs.background.sampling import at_export_size, export_grid, pose_on
 from svdlab.jobs.background.scene import (
     Scene,
     SeparatedFrame,
     Separation,
-    clean_background,
+    clean_picture,
     full_mask,
     separate,
+    separated_samples,
 )
 from svdlab.progress import Progress, silent, stage
 
-View = Literal["original", "background", "foreground", "mask"]
+View = Literal["original", "background", "foreground", "mask", "steadied"]
 VideoKind = Literal[View, "overview"]
 VIEWS: tuple[View, ...] = ("original", "background", "foreground", "mask")
 # Written into each mask, so that a later run can tell it from the user's own files.
 MASK_MARK = "svdlab mask"
+TIME_LAPSE_FPS = 6
 
 
 @dataclass(frozen=True)
@@ -48,27 +54,42 @@ class Renderer:
     def __init__(self, scene: Scene, background_picture: Picture | None = None, *, full_size: bool = True) -> None:
         self.scene, self.background_picture, self.converter = scene, background_picture, Converter(scene.clip.colours)
         self.full_size = full_size
-        self.grid = Grid.within(scene.clip.height, scene.clip.width) if full_size else scene.grid
+        self.grid = export_grid(scene.clip) if full_size else scene.grid
         self._black = self.grid.filled(BLACK, NEUTRAL, np.uint8)
 
     def view(self, result: SeparatedFrame, view: View) -> Array:
-        clip = self.scene.clip
-        if view == "background":
-            return self._background(result)
         if view == "original":
-            return result.frame.padded(clip.height, clip.width) if self.full_size else result.vector
-        mask = result.mask
-        if self.full_size:
-            mask = np.pad(full_mask(result, clip), ((0, clip.height % 2), (0, clip.width % 2)))
+            return at_export_size(result.frame, self.scene.clip) if self.full_size else result.vector
+        if view == "background":
+            return self._in_own_view(result)
+        if view == "steadied":
+            return self._steadied(result)
+        mask = resized_mask(result.mask if result.outlined is None else result.outlined, self._shape)
         shown = self.grid.filled(WHITE, NEUTRAL, np.uint8) if view == "mask" else self.view(result, "original")
         cut_out: Array = (shown - self._black) * self.grid.spread(mask) + self._black
         return cut_out
 
     def overview(self, result: SeparatedFrame) -> Array:
-        """All four views, two by two."""
-        views, grid = np.stack([self.view(result, view) for view in VIEWS]), self.grid
-        planes = grid.luma(views), *grid.chroma(views).swapaxes(0, 1)
-        return np.concatenate([np.block([[a, b], [c, d]]).ravel() for a, b, c, d in planes])
+        return _two_by_two(np.stack([self.view(result, view) for view in VIEWS]), self.grid)
+
+    @property
+    def _shape(self) -> tuple[int, int]:
+        return self.grid.height, self.grid.width
+
+    def _in_own_view(self, result: SeparatedFrame) -> Array:
+        """Return the background as the frame sees it. Beyond the reference view, the frame is all that is known."""
+        if result.pose is None:
+            return self.view(result, "original") if self.scene.samples.camera else self._background(result)
+        return self._over(self._background(result), np.linalg.inv(result.pose), self.view(result, "original"))
+
+    def _steadied(self, result: SeparatedFrame) -> Array:
+        """Return the frame in the reference view. The background fills what it does not show."""
+        original = self.view(result, "original")
+        return original if result.pose is None else self._over(original, result.pose, self._background(result))
+
+    def _over(self, above: Array, pose: Array, below: Array) -> Array:
+        pose = pose_on(pose, self.scene.grid, self.grid)
+        return np.where(self.grid.spread(coverage(pose, self._shape)), warped_frame(above, pose, self.grid), below)
 
     def _background(self, result: SeparatedFrame) -> Array:
         """Combine the model's light for this frame with the clean background's detail, which the working size lacks."""
@@ -89,7 +110,7 @@ class Renderer:
         height, width = self.background_picture.height, self.background_picture.width
         frame = self.converter.of_rgb(np.broadcast_to(self.background_picture.pixels, (height, width, 3)))
         small = frame.vector(self.scene.grid)
-        return frame.padded(height, width).astype(np.int16) - self._enlarged(small), self._brightness(small)
+        return at_export_size(frame, self.scene.clip).astype(np.int16) - self._enlarged(small), self._brightness(small)
 
     def _enlarged(self, small: Array) -> Array:
         return self.converter.of_vector(small, self.scene.grid).vector(self.grid)
@@ -108,31 +129,53 @@ def frame_views(scene: Scene, sensitivity: float, index: int) -> dict[View, Arra
     }
 
 
-def background_png(scene: Scene, *, progress: Progress = silent) -> bytes:
-    return encode_image(clean_background(scene, progress=progress), ".png")
+def time_lapse(scene: Scene, sensitivity: float) -> bytes:
+    """Make an overview of the samples alone, in the reference view. It needs no decoding, so any clip plays at once."""
+    grid, file = scene.grid, io.BytesIO()
+    black, white = (grid.filled(luma, NEUTRAL, np.uint8) for luma in (BLACK, WHITE))
+    with mp4_writer(file, Grid(2 * grid.height, 2 * grid.width), scene.clip.colours, scene.clip.pixel_aspect) as write:
+        separated = zip(scene.samples.frames, *separated_samples(scene, sensitivity), strict=True)
+        for number, (frame, coordinates, mask) in enumerate(separated):
+            cut_outs = (np.where(grid.spread(mask), shown, black) for shown in (frame, white))
+            views = np.stack([frame, scene.model.backgrounds(coordinates[None])[0], *cut_outs])
+            write(_two_by_two(views, grid), number / TIME_LAPSE_FPS, (number + 1) / TIME_LAPSE_FPS)
+    return file.getvalue()
+
+
+def background_file(result: Separation, suffix: str = ".png", *, progress: Progress = silent) -> bytes:
+    picture = clean_picture(result, progress=progress)
+    return preview_png(picture.pixels) if suffix == ".png" else encode_image(picture, suffix)
 
 
 def video(
-    scene: Scene, sensitivity: float, kind: VideoKind, *, limits: Limits = COMMAND_LIMITS, progress: Progress = silent
+    scene: Scene,
+    sensitivity: float,
+    kind: VideoKind,
+    background_picture: Picture | None = None,
+    *,
+    limits: Limits = COMMAND_LIMITS,
+    progress: Progress = silent,
 ) -> bytes:
-    """An MP4 with the clip's timing: one view at the clip's size, or the overview."""
-    file, background_picture = io.BytesIO(), None
-    if kind == "background":
-        background_picture = clean_background(scene, progress=stage(progress, 0, 0.1))
-    renderer = Renderer(scene, background_picture, full_size=kind != "overview")
-    for _ in _written(renderer, sensitivity, {kind: file}, stage(progress, 0.1, 1)):
+    """An MP4 with the clip's timing: the overview, or one view at the clip's size, which may need the picture."""
+    file, renderer = io.BytesIO(), Renderer(scene, background_picture, full_size=kind != "overview")
+    for _ in _written(renderer, sensitivity, {kind: file}, progress):
         limits.check("file_bytes", file.tell(), "The video, as far as it was made,")
     return file.getvalue()
 
 
 def frames_zip(
-    scene: Scene, sensitivity: float, *, limits: Limits = COMMAND_LIMITS, progress: Progress = silent
+    scene: Scene,
+    sensitivity: float,
+    background_picture: Picture,
+    *,
+    limits: Limits = COMMAND_LIMITS,
+    progress: Progress = silent,
 ) -> bytes:
     """For each frame its background as a JPEG, its foreground as a transparent PNG, and its mask."""
     clip, file = scene.clip, io.BytesIO()
-    renderer = Renderer(scene, clean_background(scene, progress=stage(progress, 0, 0.1)))
+    renderer = Renderer(scene, background_picture)
     with zipfile.ZipFile(file, "w") as archive:
-        for result in separate(scene, sensitivity, progress=stage(progress, 0.1, 1)):
+        for result in separate(scene, sensitivity, progress=progress):
             mask, grid, name = full_mask(result, clip), renderer.grid, f"{result.index:06d}"
             behind = renderer.converter.of_vector(renderer.view(result, "background"), grid)
             pixels = behind.rgb(grid.height, grid.width)[: clip.height, : clip.width]
@@ -146,17 +189,21 @@ def frames_zip(
 
 
 def write_folder(
-    separation: Separation, folder: Path, *, masks: bool = False, progress: Progress = silent
+    separation: Separation, folder: Path, *, masks: bool = False, steadied: bool = False, progress: Progress = silent
 ) -> ExportSummary:
-    """Write background.png, background.mp4 and foreground.mp4; with `masks`, also mask.mp4 and masks/."""
+    """Write background.png, background.mp4 and foreground.mp4, and what is asked for besides."""
     scene, sensitivity, notes = separation.scene, separation.settings.sensitivity, separation.notes
-    background_picture = clean_background(scene, progress=stage(progress, 0, 0.1))
+    background_picture = clean_picture(separation, progress=stage(progress, 0, 0.1))
     (folder / "masks" if masks else folder).mkdir(parents=True, exist_ok=True)
-    (folder / "background.png").write_bytes(encode_image(background_picture, ".png"))
+    if separation.merged and separation.merged.spots:
+        (folder / "spots.png").write_bytes(preview_png(marked(background_picture, separation.merged.spots), MASK_MARK))
+    wanted: dict[View, bool] = {"background": True, "foreground": True, "mask": masks, "steadied": steadied}
     count, moving = 0, 0
     with ExitStack() as stack:
+        # A large PNG takes as long as the videos of a few photos, so the two are made side by side.
+        png = stack.enter_context(ThreadPoolExecutor(1)).submit(preview_png, background_picture.pixels)
         files: dict[VideoKind, BinaryIO] = {
-            view: stack.enter_context((folder / f"{view}.mp4").open("wb")) for view in VIEWS[1 : 4 if masks else 3]
+            view: stack.enter_context((folder / f"{view}.mp4").open("wb")) for view in wanted if wanted[view]
         }
         for result in _written(Renderer(scene, background_picture), sensitivity, files, stage(progress, 0.1, 1)):
             count, moving = count + 1, moving + int(np.count_nonzero(result.mask))
@@ -164,6 +211,7 @@ def write_folder(
                 (folder / f"masks/{result.index:06d}.png").write_bytes(
                     preview_png(full_mask(result, scene.clip), MASK_MARK)
                 )
+    (folder / "background.png").write_bytes(png.result())
     if lost := len(scene.samples.span) - count:
         notes += (f"{lost} of the frames of {scene.clip.name} cannot be decoded, and are left out.",)
     return ExportSummary(count, moving / (count * scene.grid.pixels), notes)
@@ -172,10 +220,20 @@ def write_folder(
 def earlier_masks(folder: Path, writes_masks: bool) -> list[Path]:
     """List the masks of an earlier run, which a new one outdates. Refuse to write over files of the user's own."""
     numbered = sorted(folder.glob(f"masks/{'[0-9]' * 6}.png"))
-    own = [path for path in numbered if path.is_file() and MASK_MARK.encode() in path.read_bytes()]
+    own = [path for path in numbered if _is_marked(path)]
     if writes_masks and (others := set(numbered) - set(own)):
         raise InputError(f"The masks might replace {min(others)}: move that away, or choose another folder.")
-    return [*own, folder / "mask.mp4"] if own else []
+    spots = [path for path in [folder / "spots.png"] if _is_marked(path)]
+    return [*own, folder / "mask.mp4", *spots] if own else spots
+
+
+def _is_marked(path: Path) -> bool:
+    return path.is_file() and MASK_MARK.encode() in path.read_bytes()
+
+
+def _two_by_two(views: Array, grid: Grid) -> Array:
+    planes = grid.luma(views), *grid.chroma(views).swapaxes(0, 1)
+    return np.concatenate([np.block([[a, b], [c, d]]).ravel() for a, b, c, d in planes])
 
 
 def _written(
@@ -189,7 +247,7 @@ def _written(
         for kind, file in files.items():
             grid = Grid(2 * size.height, 2 * size.width) if kind == "overview" else size
             writers[kind] = stack.enter_context(mp4_writer(file, grid, clip.colours, clip.pixel_aspect))
-        for result in separate(scene, sensitivity, progress=progress):
+        for result in separate(scene, sensitivity, outlined=renderer.full_size, progress=progress):
             for kind, write in writers.items():
                 frame = renderer.overview(result) if kind == "overview" else renderer.view(result, kind)
                 write(frame, times[result.index], times[result.index + 1])

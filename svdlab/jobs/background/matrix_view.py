@@ -9,7 +9,8 @@ from svdlab.core.background.batches import by_parts
 from svdlab.core.engine import svd
 from svdlab.core.ranks import Spectrum
 from svdlab.formats.video.frames import Converter
-from svdlab.jobs.background.scene import Samples, Scene
+from svdlab.jobs.background.sampling import Samples
+from svdlab.jobs.background.scene import Scene
 
 SHOWN_VALUES, SHOWN_VECTORS = 30, 4
 

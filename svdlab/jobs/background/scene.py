@@ -1,56 +1,50 @@
-"""Sample a clip, learn its background, and stream frames through the model."""
+"""Learn a clip's background from its samples, and stream frames through the model."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import starmap
 
+import cv2
 import numpy as np
 
 from svdlab.choices.background import BackgroundMethod
 from svdlab.core.arrays import Array, eight_bit
-from svdlab.core.background import checks, robust
+from svdlab.core.background import robust
 from svdlab.core.background.batches import BATCH, by_parts
 from svdlab.core.background.frames import BackgroundModel
+from svdlab.core.background.outlines import Outliner, learn_outlines
+from svdlab.core.background.poses import coverage, rescaled, resized, resized_mask, warped
 from svdlab.core.background.rpca import fit_rpca
 from svdlab.core.background.textbook import fit_textbook
 from svdlab.core.compress import LUMA
-from svdlab.core.parallel import batched, mapped
+from svdlab.core.parallel import batched, mapped, single_threaded_blas
 from svdlab.core.ranks import RankRule
 from svdlab.core.yuv import Grid
 from svdlab.errors import InputError
 from svdlab.formats.images import Picture
-from svdlab.formats.video.clip import Clip, require_frames
-from svdlab.formats.video.frames import Converter, Frame
+from svdlab.formats.video.clip import Clip
+from svdlab.formats.video.frames import Frame
+from svdlab.jobs.background import photos
+from svdlab.jobs.background.photos import Fills, MergedPhotos
+from svdlab.jobs.background.sampling import WORKING_SIZES, Samples, at_export_size, export_grid
+from svdlab.jobs.background.sampling import sample as sample
 from svdlab.jobs.notes import lowered_rank
 from svdlab.jobs.steps import StepRunner, run_directly
 from svdlab.progress import Progress, silent, stage
 
-# The most frames that a method learns from, and about how many pixels it gives to each.
-WORKING_SIZES: dict[BackgroundMethod, tuple[int, int]] = {
-    "robust": (64, 100_000),
-    "textbook": (200, 100_000),
-    "rpca": (200, 20_000),
-}
-
 # The full-size frames of one batch hold no more than this, unless it is a single frame.
 BATCH_PIXELS = 9_000_000
 
+# A frame's index, the frame, and its vector at each size that is needed.
+_Decoded = tuple[int, Frame, dict[Grid, Array]]
 
-@dataclass(frozen=True, eq=False)
-class Samples:
-    """The frames at `indices`, spread over `span`, as rows at the working size."""
-
-    clip: Clip
-    span: range
-    method: BackgroundMethod
-    grid: Grid
-    indices: Array
-    frames: Array
-    camera_moves: bool
-
-    @property
-    def notes(self) -> tuple[str, ...]:
-        moved = "The camera moves, and these methods need a fixed one: parts of the scenery will count as foreground."
-        return (*self.clip.notes, moved) if self.camera_moves else self.clip.notes
+_RESTS = "Something rests for a long part of the clip. "
+RESTS_UNCOVERED = (
+    f"{_RESTS}Where the clip shows what lies behind it, the background takes the state that fits its surroundings: "
+    "check that spot, and choose another time range if it is wrong."
+)
+RESTS_KEPT = f"{_RESTS}This method takes it for background; the adaptive one looks for what lies behind it."
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,16 +61,27 @@ class Scene:
     def grid(self) -> Grid:
         return self.samples.grid
 
+    @cached_property
+    def outliner(self) -> Outliner | None:
+        if not (self.samples.full_size and isinstance(self.model, robust.RobustModel)):
+            return None
+        return learn_outlines(self.model, np.stack(self.samples.full_size), export_grid(self.clip))
+
 
 @dataclass(frozen=True, eq=False)
 class SeparatedFrame:
-    """One frame's result. All but `frame` are at the working size."""
+    """One frame's result. `vector`, `mask` and `pose` are at the working size, and all is in the frame's own view.
+
+    `outlined` is the mask at the size of the exports, if that is much larger.
+    """
 
     index: int
     frame: Frame
     vector: Array
     coordinates: Array
     mask: Array
+    pose: Array | None = None
+    outlined: Array | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,31 +90,33 @@ class Motion:
 
     indices: Array
     shares: Array
-    notes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class BackgroundSettings:
-    """`rank` is the textbook method's. `start` and `end` are in seconds."""
+    """`rank` is the textbook method's. `start` and `end` are in seconds. `fill` is for photos."""
 
     method: BackgroundMethod = "robust"
     rank: int = 1
     sensitivity: float = 1.0
     start: float = 0.0
     end: float | None = None
+    align: bool = True
+    fill: Fills = ()
 
 
 @dataclass(frozen=True, eq=False)
 class Separation:
-    """A learnt scene, and the motion that it finds in the sampled frames."""
+    """A learnt scene, the motion that it finds in the sampled frames, and for photos their merged picture."""
 
     scene: Scene
     settings: BackgroundSettings
     motion: Motion
+    merged: MergedPhotos | None = None
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return *self.scene.samples.notes, *self.scene.notes, *self.motion.notes
+        return *self.scene.samples.notes, *self.scene.notes, *(self.merged.notes if self.merged else ())
 
 
 def analyse(
@@ -117,31 +124,17 @@ def analyse(
 ) -> Separation:
     """Sample a clip, learn its background, and find what moves in the samples."""
     method, sensitivity = settings.method, settings.sensitivity
-    reading, learning = stage(progress, 0, 0.6), stage(progress, 0.6, 1)
-    samples = run("Reading frames", sample, clip, method, settings.start, settings.end, progress=reading)
-    learnt_at = sensitivity if method == "robust" else 1
+    reading, learning = stage(progress, 0, 0.5), stage(progress, 0.5, 0.6 if clip.is_photos else 1)
+    chosen = method, settings.start, settings.end, settings.align
+    samples = run("Reading frames", sample, clip, *chosen, progress=reading)
+    learnt_at, merged = sensitivity if method == "robust" else 1, None
     scene = run("Learning the background", learn, samples, settings.rank, learnt_at, progress=learning)
-    return Separation(scene, settings, run("Finding what moves", sampled_motion, scene, sensitivity))
-
-
-def sample(
-    clip: Clip,
-    method: BackgroundMethod = "robust",
-    start: float = 0,
-    end: float | None = None,
-    *,
-    progress: Progress = silent,
-) -> Samples:
-    """Frames spread evenly from `start` to `end`, in seconds."""
-    span, (most, pixels) = clip.between(start, end), WORKING_SIZES[method]
-    grid, wanted = Grid.within(clip.height, clip.width, pixels), _spread(span, most, clip.keys)
-    found = {}
-    for index, frame in clip.frames(wanted):
-        found[index] = frame.vector(grid)
-        progress(len(found), len(wanted))
-    require_frames(len(found), f"What can be decoded of {clip.name}")
-    frames = np.stack(list(found.values()))
-    return Samples(clip, span, method, grid, np.array(list(found)), frames, checks.camera_moves(frames, grid))
+    if _is_merged(samples):
+        merged = run("Merging the photos", photos.merge, samples, progress=stage(progress, 0.6, 1))
+        photos.check_fills(merged, settings.fill)
+    elif settings.fill:
+        raise InputError("Only photos have spots to fill, and only by the adaptive method: leave that setting out.")
+    return Separation(scene, settings, run("Finding what moves", sampled_motion, scene, sensitivity), merged)
 
 
 def learn(samples: Samples, rank: int = 1, sensitivity: float = 1, *, progress: Progress = silent) -> Scene:
@@ -150,75 +143,113 @@ def learn(samples: Samples, rank: int = 1, sensitivity: float = 1, *, progress: 
     `rank` is the textbook method's; the others find their own. Only the robust model learns by `sensitivity`.
     """
     _check(sensitivity)
-    match samples.method:
-        case "robust":
-            return Scene(samples, robust.learn(samples.frames, samples.grid, sensitivity, progress=progress))
-        case "rpca":
-            return Scene(samples, fit_rpca(samples.frames, samples.grid, progress=progress))
-        case "textbook":
-            rule, model = RankRule("fixed", rank), fit_textbook(samples.frames, samples.grid, rank)
-            return Scene(samples, model, lowered_rank(rule, model.rank))
+    frames, grid = samples.frames, samples.grid
+    # Photos have spots instead, and scenery that is not aligned would pass for things that rest.
+    may_rest = not samples.clip.is_photos and bool(samples.camera or not samples.camera_moves)
+    if samples.method == "robust":
+        model = robust.learn(frames, grid, sensitivity, progress=progress)
+        return Scene(samples, model, (RESTS_UNCOVERED,) * (may_rest and model.has_rests))
+    few = frames[:: -(-len(frames) // WORKING_SIZES["robust"][0])]
+    notes = (RESTS_KEPT,) * (may_rest and robust.has_rests(few, grid))
+    if samples.method == "rpca":
+        return Scene(samples, fit_rpca(frames, grid, progress=progress), notes)
+    textbook = fit_textbook(frames, grid, rank)
+    return Scene(samples, textbook, (*lowered_rank(RankRule("fixed", rank), textbook.rank), *notes))
 
 
 def separate(
-    scene: Scene, sensitivity: float = 1, indices: Sequence[int] | None = None, *, progress: Progress = silent
+    scene: Scene,
+    sensitivity: float = 1,
+    indices: Sequence[int] | None = None,
+    *,
+    outlined: bool = True,
+    progress: Progress = silent,
 ) -> Iterator[SeparatedFrame]:
-    """Separate every frame of the range, or those at `indices`, a few at a time."""
+    """Separate every frame of the range, or those at `indices`, a few at a time. Previews need not be `outlined`."""
     _check(sensitivity)
-    clip, model = scene.clip, scene.model
-    indices = scene.samples.span if indices is None else indices
+    clip, model, grid, camera = scene.clip, scene.model, scene.grid, scene.samples.camera
+    indices, outliner = scene.samples.span if indices is None else indices, scene.outliner if outlined else None
+    grids = {grid, camera.alignment.grid} if camera else {grid}
 
-    def apply(batch: list[tuple[int, Frame, Array]]) -> list[SeparatedFrame]:
-        vectors = np.stack([vector for _, _, vector in batch])
-        coordinates = model.fit(vectors)
-        results = zip(batch, coordinates, model.masks(vectors, coordinates, sensitivity), strict=True)
-        return [SeparatedFrame(*read, fitted, mask) for read, fitted, mask in results]
+    def read(index: int, frame: Frame) -> _Decoded:
+        sizes = {size: frame.vector(size) for size in grids}
+        return index, frame, sizes | ({outliner.grid: at_export_size(frame, clip)} if outliner else {})
 
-    frames = ((index, frame, frame.vector(scene.grid)) for index, frame in clip.frames(indices))
+    def steadied(index: int, _: Frame, sizes: dict[Grid, Array]) -> tuple[Array | None, Array]:
+        return camera.steadied(index, sizes[camera.alignment.grid], grid) if camera else (None, sizes[grid])
+
+    def finished(decoded: _Decoded, pose: Array | None, coordinates: Array, mask: Array) -> SeparatedFrame:
+        (index, frame, sizes), exact = decoded, None
+        if pose is not None:
+            mask = warped(mask.view(np.uint8) * 255, np.linalg.inv(pose), cv2.INTER_LINEAR) > 127
+        if outliner and (pose is not None or not camera):
+            exact = outliner.mask(sizes[outliner.grid], coordinates, mask, pose, sensitivity)
+        return SeparatedFrame(index, frame, sizes[grid], coordinates, mask, pose, exact)
+
+    @single_threaded_blas()
+    def apply(batch: list[_Decoded]) -> list[SeparatedFrame]:
+        poses, rows = zip(*(steadied(*decoded) for decoded in batch), strict=True)
+        coordinates = model.fit(vectors := np.stack(rows))
+        return list(map(finished, batch, poses, coordinates, model.masks(vectors, coordinates, sensitivity)))
+
     size = min(max(BATCH_PIXELS // (clip.height * clip.width), 1), BATCH)
-    for done, results in enumerate(mapped(apply, batched(frames, size))):
+    for done, results in enumerate(mapped(apply, batched(starmap(read, clip.frames(indices)), size))):
         progress(done * size, len(indices))
         yield from results
 
 
 def full_mask(result: SeparatedFrame, clip: Clip) -> Array:
     """The mask at the clip's size."""
-    return result.frame.converter.resized(result.mask.view(np.uint8) * 255, clip.height, clip.width) > 127
+    mask = result.mask if result.outlined is None else result.outlined[: clip.height, : clip.width]
+    return resized_mask(mask, (clip.height, clip.width))
+
+
+@single_threaded_blas()
+def separated_samples(scene: Scene, sensitivity: float) -> tuple[Array, Array]:
+    """Return the samples' coordinates and masks, which needs no decoding."""
+    _check(sensitivity)
+    frames, model = scene.samples.frames, scene.model
+    coordinates = by_parts(lambda part: model.fit(frames[part]), len(frames))
+    return coordinates, by_parts(lambda part: model.masks(frames[part], coordinates[part], sensitivity), len(frames))
 
 
 def sampled_motion(scene: Scene, sensitivity: float = 1) -> Motion:
-    """Motion in the samples alone, which needs no decoding, and a note if something stands still among them."""
-    _check(sensitivity)
-    samples, model = scene.samples, scene.model
-    frames = samples.frames
-    masks = by_parts(lambda part: model.masks(frames[part], model.fit(frames[part]), sensitivity), len(frames))
-    # The grey models leave ghosts, which would pass for things that stand still.
-    is_stationary = (
-        samples.method == "robust"
-        and not samples.camera_moves
-        and checks.has_stationary_object(frames, masks, scene.grid)
-    )
-    note = (
-        "Something stands still for a long part of the clip. The method does not apply there: what stays longest "
-        "passes for background. A time range in which it moves, or is away, avoids that."
-    )
-    return Motion(samples.indices, np.count_nonzero(masks, axis=(1, 2)) / scene.grid.pixels, (note,) * is_stationary)
+    """Motion in the samples alone."""
+    _, masks = separated_samples(scene, sensitivity)
+    return Motion(scene.samples.indices, np.count_nonzero(masks, axis=(1, 2)) / scene.grid.pixels)
 
 
 def motion(scene: Scene, sensitivity: float = 1, *, progress: Progress = silent) -> Motion:
     """Motion in every frame."""
-    counts = {each.index: np.count_nonzero(each.mask) for each in separate(scene, sensitivity, progress=progress)}
+    results = separate(scene, sensitivity, outlined=False, progress=progress)
+    counts = {each.index: np.count_nonzero(each.mask) for each in results}
     return Motion(np.array(list(counts)), np.array(list(counts.values())) / scene.grid.pixels)
+
+
+def clean_picture(result: Separation, *, progress: Progress = silent) -> Picture:
+    """Return the clean background, with the spots filled as the settings say."""
+    if result.merged:
+        return photos.filled(result.merged, result.settings.fill, progress=progress)
+    return clean_background(result.scene, progress=progress)
 
 
 def clean_background(scene: Scene, *, progress: Progress = silent) -> Picture:
     """Build the background at full size: the samples are read again, and summed with the model's weights."""
     clip, samples = scene.clip, scene.samples
+    if _is_merged(samples):
+        return photos.merge(samples, progress=progress).picture
+    shape, small = (clip.height, clip.width), (scene.grid.height, scene.grid.width)
     shares = scene.model.shares(samples.frames)
-    total, converter = np.zeros((3, clip.height, clip.width), np.float32), Converter()
+    if samples.poses:
+        # What a sample does not show is made up by the others.
+        shown = shares * np.stack([coverage(pose, small) for pose in samples.poses])
+        shares = shown * (shares.sum(axis=0) / np.maximum(shown.sum(axis=0), 1e-12))
+    total = np.zeros((3, *shape), np.float32)
     for done, (share, (_, frame)) in enumerate(zip(shares, clip.frames(samples.indices.tolist()), strict=False)):
-        weights = share if share.size == 1 else converter.resized(share, clip.height, clip.width)
-        for channel, plane in zip(total, frame.rgb(clip.height, clip.width).transpose(2, 0, 1), strict=True):
+        weights, pixels = share if share.size == 1 else resized(share, shape), frame.rgb(*shape)
+        if samples.poses:
+            pixels = warped(pixels, rescaled(samples.poses[done], small, shape))
+        for channel, plane in zip(total, pixels.transpose(2, 0, 1), strict=True):
             channel += plane * weights
         progress(done, len(shares))
     if samples.method != "robust":
@@ -226,19 +257,8 @@ def clean_background(scene: Scene, *, progress: Progress = silent) -> Picture:
     return Picture(np.dstack([eight_bit(channel) for channel in total]))
 
 
-def _spread(span: range, most: int, keys: Array) -> list[int]:
-    """Choose the frames to sample.
-
-    A key frame near a sample's place stands in for it, so that a long clip is not decoded from end to end.
-    """
-    if len(span) <= most:
-        return list(span)
-    edges = np.linspace(span.start, span.stop, most + 1).astype(int)
-    # Without some jitter, anything that repeats in step with the samples would seem to stand still.
-    places = np.random.default_rng(0).integers(edges[:-1], edges[1:])
-    before = keys[keys.searchsorted(places, "right") - 1]
-    last = keys[keys.searchsorted(edges[1:]) - 1]
-    return [int(index) for index in np.select([before >= edges[:-1], last >= edges[:-1]], [before, last], places)]
+def _is_merged(samples: Samples) -> bool:
+    return samples.clip.is_photos and samples.method == "robust"
 
 
 def _check(sensitivity: float) -> None:

@@ -1,4 +1,7 @@
-"""The Background page: settings, the clip frame by frame, and the exports."""
+"""The Background page: settings, the separated clip or the merged photos, and the exports."""
+
+from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import streamlit as st
@@ -7,13 +10,17 @@ from svdlab.core.background import robust, textbook
 from svdlab.figures import background as figures
 from svdlab.figures import charts
 from svdlab.figures.content import Description
+from svdlab.figures.pictures import BEFORE_AND_AFTER
+from svdlab.formats.images import Picture, encode_image
 from svdlab.formats.source import Source
 from svdlab.formats.video import by_clip, open_clip
 from svdlab.formats.video.clip import Clip
-from svdlab.jobs.background import exports
+from svdlab.jobs.background import exports, photos
 from svdlab.jobs.background import scene as job
 from svdlab.jobs.background.exports import VideoKind
+from svdlab.jobs.background.photos import Fills, MergedPhotos
 from svdlab.jobs.background.scene import BackgroundSettings, Scene, Separation
+from svdlab.jobs.pictures import Preview
 from svdlab.ui import layout, pictures, settings
 from svdlab.ui.runner import deferred, run, run_job
 from svdlab.ui.settings import as_titled, between, url_bound
@@ -24,9 +31,11 @@ VIDEOS: dict[str, VideoKind] = {
     "Foreground video": "foreground",
     "Background video": "background",
     "Mask video": "mask",
+    "Steadied video": "steadied",
 }
 CLEAN_BACKGROUND, ZIP = "Clean background", "Frames as a zip"
 HIGHEST_RANK = 20
+THUMBNAIL_WIDTH = 100
 
 # A clip of up to this many pixels in all goes through in about a second, so nobody need ask for that.
 QUICK_PIXELS = 50_000_000
@@ -44,23 +53,25 @@ def _pick_clip(sources: tuple[Source, ...]) -> tuple[Source, ...]:
 def show(uploaded: tuple[Source, ...]) -> None:
     sources = _pick_clip(uploaded)
     clip = run("Opening the clip", open_clip, sources)
-    settings.reset_on_change(["range", "frame"], sources)
+    settings.reset_on_change(["range", "frame", "fill", "spot"], sources)
     with st.sidebar:
         chosen = _pick_settings(clip)
     result = run_job(job.analyse, clip, chosen)
-    described = figures.describe(result, sources)
+    if merged := result.merged:
+        result = replace(result, settings=replace(chosen, fill=_chosen_fills(merged)))
+    described, fills = figures.describe(result, sources), result.settings.fill
 
-    layout.summary(described)
-    layout.tabs(
-        {
-            "Frame by frame": lambda: _scrub(result),
-            "Play": lambda: _play(result.scene, chosen.sensitivity),
-            "The matrix": layout.view(described, "The matrix"),
-            "Singular vectors": layout.view(described, "Singular vectors"),
-        }
-    )
+    views: dict[str, Callable[[], object]] = {"Play": lambda: _play(result.scene, chosen.sensitivity)}
+    if merged:
+        views = {BEFORE_AND_AFTER: lambda: _wipe(merged, fills)}
+        if merged.spots:
+            views["Spots to check"] = lambda: _spots(merged, fills)
+    views["Frame by frame"] = lambda: _scrub(result)
+    layout.notes(described.notes)
+    layout.tabs(views | {title: layout.view(described, title) for title in ("The matrix", "Singular vectors")})
+    layout.headlines(*described.headlines)
+    _downloads(described, result, sources[0].stem)
     layout.explorer(described)
-    _downloads(described, result.scene, chosen.sensitivity, sources[0].stem)
     with layout.how_it_works():
         _explain(result.scene, chosen.sensitivity)
 
@@ -73,10 +84,50 @@ def _pick_settings(clip: Clip) -> BackgroundSettings:
     sensitivity = st.slider(
         "Sensitivity", 0.3, 3.0, step=0.1, help=meaning, **url_bound("sensitivity", 1.0, between(0.3, 3))
     )
+    meaning = "If the camera moves, bring all frames into one view first. A fixed camera is left as it is."
+    align = st.toggle("Align a moving camera", help=meaning, **url_bound("align", True))
+    if clip.is_photos:
+        return BackgroundSettings(method, rank, sensitivity, align=align)
     length = float(np.ceil(clip.times[-1] * 10 - 1e-6) / 10)
     bound = url_bound("range", (0.0, length), lambda ends: len(ends) == 2 and 0 <= ends[0] <= ends[1] <= length)
     start, end = st.slider("Time range, seconds", 0.0, length, (0.0, length), 0.1, "%.1f", **bound)
-    return BackgroundSettings(method, rank, sensitivity, start, end if end < length else None)
+    return BackgroundSettings(method, rank, sensitivity, start, end if end < length else None, align)
+
+
+def _chosen_fills(merged: MergedPhotos) -> Fills:
+    def fits(pairs: Fills) -> bool:
+        spots = range(1, len(merged.spots) + 1)
+        return all(spot in spots and photo - 1 in merged.photos for spot, photo in pairs)
+
+    nothing: Fills = ()
+    return tuple((int(spot), int(photo)) for spot, photo in settings.current("fill", nothing, fits))
+
+
+def _wipe(merged: MergedPhotos, fills: Fills) -> None:
+    compared = figures.before_and_after(merged, fills, run)
+    pictures.wipe({label: run("Making the preview", Preview.of, picture) for label, picture in compared.items()})
+
+
+def _spots(merged: MergedPhotos, fills: Fills) -> None:
+    """Show a spot as each photo has it, and let the visitor choose the one that fills it."""
+    overview, choosing = st.columns([3, 2])
+    with overview:
+        layout.draw(figures.spots(merged, fills, run))
+    with choosing:
+        spot = settings.menu("Spot", as_titled(range(1, len(merged.spots) + 1)), "spot")
+        views, key = photos.spot_in_each(merged, spot), settings.page_key("filled from")
+        titles = {0: "The photos that agree most"} | {number: f"Photo {number}" for number in views}
+
+        def keep() -> None:
+            chosen = dict(fills) | {spot: st.session_state[key]}
+            settings.remember("fill", [pair for pair in chosen.items() if pair[1]] or None)
+
+        st.session_state[key] = dict(fills).get(spot, 0)
+        st.selectbox("Fill it from", list(titles), format_func=titles.__getitem__, key=key, on_change=keep)
+        with st.container(horizontal=True):
+            for number, pixels in views.items():
+                with st.container(width=THUMBNAIL_WIDTH):
+                    pictures.picture(pixels, titles[number])
 
 
 def _is_quick(scene: Scene) -> bool:
@@ -107,26 +158,38 @@ def _scrub(result: Separation) -> None:
 
 
 def _play(scene: Scene, sensitivity: float) -> None:
-    video = run("Making the video", exports.video, scene, sensitivity, "overview")
-    _player(video, scene)
-    st.caption("Above, the original and its background; below, the foreground and its mask. At the working size.")
+    shown, count = st.container(), len(scene.samples.span)
+    is_whole = _is_quick(scene) or st.toggle(f"Play all {count:,} frames", **url_bound("whole", False))
+    caption = "Above, the original and its background; below, the foreground and its mask. At the working size."
+    with shown:
+        if is_whole:
+            _player(run("Making the video", exports.video, scene, sensitivity, "overview"), scene)
+        else:
+            _player(run("Making the preview", exports.time_lapse, scene, sensitivity), scene)
+            caption = f"A time-lapse of {len(scene.samples.indices)} frames. {caption}"
+        st.caption(caption)
 
 
 def _player(video: bytes, scene: Scene) -> None:
     pictures.frame(scene.clip.width / scene.clip.height).video(video, loop=True, autoplay=True, muted=True)
 
 
-def _downloads(described: Description, scene: Scene, sensitivity: float, stem: str) -> None:
+def _downloads(described: Description, result: Separation, stem: str) -> None:
     """Offer the exports. One that can take minutes is made with progress, and shown, before it is offered."""
-    clip, names = scene.clip, [*VIDEOS, ZIP]
+    scene, clip = result.scene, result.scene.clip
+    names = [*(name for name, kind in VIDEOS.items() if kind != "steadied" or scene.samples.camera), ZIP]
     with layout.downloads(described):
-        if len(scene.samples.span) * clip.height * clip.width <= 4 * QUICK_PIXELS:
-            png = deferred(exports.background_png, scene)
+        if result.merged or len(scene.samples.span) * clip.height * clip.width <= 4 * QUICK_PIXELS:
+            png = deferred(exports.background_file, result)
             layout.download(CLEAN_BACKGROUND, f"{stem}-background.png", png, help="A PNG at the clip's full size.")
+            if result.merged:
+                layout.download(
+                    "As a JPEG", f"{stem}-background.jpg", deferred(exports.background_file, result, ".jpg")
+                )
         else:
             names.insert(0, CLEAN_BACKGROUND)
         name = settings.menu("Export", as_titled(names), "export", width=220)
-        asked, order = settings.page_key("asked"), hash((scene, sensitivity, name))
+        asked, order = settings.page_key("asked"), hash((scene, result.settings, name))
         if st.session_state.pop(asked, None) != order:
             st.button(
                 "Create video" if name in VIDEOS else "Create file",
@@ -137,19 +200,27 @@ def _downloads(described: Description, scene: Scene, sensitivity: float, stem: s
             return
         button = st.container(width="content")
     with showing_errors():
-        ending, data = _export(scene, sensitivity, name)
+        ending, data = _export(result, name)
         st.session_state[asked] = order  # only now, so that what failed or was cancelled does not start again
         with button:
             layout.download(f"{name}, {file_size(len(data))}", f"{stem}-{ending}", lambda: data)
 
 
-def _export(scene: Scene, sensitivity: float, name: str) -> tuple[str, bytes]:
+def _export(result: Separation, name: str) -> tuple[str, bytes]:
     """The end of the file's name, and its content."""
+    scene, sensitivity = result.scene, result.settings.sensitivity
+
+    def clean() -> Picture:
+        if result.merged:
+            return run("Filling the spots", photos.filled, result.merged, result.settings.fill)
+        return run("Making the clean background", job.clean_background, scene)
+
     if name == CLEAN_BACKGROUND:
-        return "background.png", run("Making the clean background", exports.background_png, scene)
+        return "background.png", run("Making the file", encode_image, clean(), ".png")
     if name == ZIP:
-        return "frames.zip", run("Making the zip", exports.frames_zip, scene, sensitivity)
-    video = run("Making the video", exports.video, scene, sensitivity, VIDEOS[name])
+        return "frames.zip", run("Making the zip", exports.frames_zip, scene, sensitivity, clean())
+    picture = clean() if VIDEOS[name] in ("background", "steadied") else None
+    video = run("Making the video", exports.video, scene, sensitivity, VIDEOS[name], picture)
     _player(video, scene)
     return f"{VIDEOS[name]}.mp4", video
 

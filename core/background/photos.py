@@ -1,0 +1,115 @@
+"""Aligned photos of one scene to one picture: each pixel is the mean of the largest group of photos that agree."""
+
+from itertools import combinations
+
+import cv2
+import numpy as np
+
+from svdlab.core.arrays import Array, eight_bit
+from svdlab.core.background.poses import resized
+
+# The vote is taken on cells of this many pixels a side. Each pixel is then compared with the winner's.
+CELL = 4
+# In levels: photos agree where they differ by less.
+AGREE = 18
+# In pixels: a passer-by's blurred outline and the codec's ringing reach this far.
+MARGIN = 6
+# A tile needs this many rows of its neighbours, in whole cells.
+OVERLAP = 6 * CELL
+# In cells: a smaller disputed region is the flicker of an edge or of a leaf.
+SMALLEST_SPOT = 16
+
+Box = tuple[int, int, int, int]
+
+
+def exposure_curves(photo: Array, reference: Array, seen: Array) -> Array:
+    """Return the 256 × 1 × 3 table that gives an aligned photo the reference's exposure and white balance.
+
+    Quantiles are matched, first on all that both show, and then only where that made them agree.
+    """
+    step = max(int((seen.sum() / 50_000) ** 0.5), 1)
+    own, wanted = (picture[::step, ::step][seen[::step, ::step]].astype(np.float32) for picture in (photo, reference))
+    matched, levels, shares = own * np.median((wanted + 1) / (own + 1), axis=0), np.arange(256), np.linspace(0, 1, 41)
+    for _ in range(3):
+        errors = np.abs(matched - wanted).max(axis=1)
+        alike = errors <= max(3 * np.median(errors), AGREE / 2)
+        knots = (np.quantile(values[alike], shares[1:-1], axis=0).T for values in (own, wanted))
+        curves = np.column_stack([_curve(levels, before, after) for before, after in zip(*knots, strict=True)])
+        matched = np.take_along_axis(curves, own.astype(int), axis=0)
+    return eight_bit(curves)[:, None]
+
+
+def merge_tile(photos: Array, seen: Array, whites: Array) -> tuple[Array, Array]:
+    """Merge n × h × w × 3 photos, and mark the disputed cells.
+
+    `seen` marks the cells that each photo shows, and `whites` has the colour that its own white has become.
+    """
+    shape, cells = photos.shape[1:3], np.stack([resized(photo, seen.shape[1:]) for photo in photos])
+    # A highlight that is burnt out in a brighter photo says nothing.
+    limits = np.where(whites < 250, whites - 3.0, 255)
+    seen = seen & np.stack([cv2.inRange(cell, np.zeros(3), top) > 0 for cell, top in zip(cells, limits, strict=True)])
+    winner, disputed = _vote(cells, seen)
+    winners, chosen = _enlarged(winner.astype(np.uint8), shape), photos[0].copy()
+    for number in np.unique(winner[winner > 0]):
+        cv2.copyTo(photos[number], (winners == number).view(np.uint8), chosen)
+    smooth, reach = cv2.blur(chosen, (3, 3)), np.ones((2 * MARGIN + 1,) * 2, np.uint8)
+    total, counts = np.zeros(chosen.shape, np.uint16), np.zeros(shape, np.uint8)
+    for number, photo in enumerate(photos):
+        agrees = cv2.erode((_distance(cv2.blur(photo, (3, 3)), smooth) < AGREE).view(np.uint8), reach)
+        agrees = agrees & _enlarged(seen[number].view(np.uint8), shape) | (winners == number)
+        cv2.add(total, photo, total, agrees, cv2.CV_16U)
+        counts += agrees
+    return cv2.divide(total, cv2.merge([counts] * 3), dtype=cv2.CV_8U), disputed
+
+
+def disputed_spots(disputed: Array, shape: tuple[int, ...]) -> list[Box]:
+    """Return left, top, right and bottom of each disputed region, in pixels and with a margin, the largest first."""
+    solid = cv2.morphologyEx(disputed.view(np.uint8), cv2.MORPH_OPEN, np.ones((3, 3), np.uint8))
+    _, labels, statistics, _ = cv2.connectedComponentsWithStats(cv2.dilate(solid, np.ones((9, 9), np.uint8)))
+    sizes = np.bincount(labels[solid > 0], minlength=1)
+    boxes = (CELL * statistics[label, :4] for label in np.argsort(-sizes) if sizes[label] >= SMALLEST_SPOT)
+    return [(int(x), int(y), min(int(x + w), shape[1]), min(int(y + h), shape[0])) for x, y, w, h in boxes]
+
+
+def blended(old: Array, new: Array, seen: Array) -> Array:
+    """Lay the part of `new` that is `seen` over `old`, fading out towards its edge."""
+    distances = cv2.distanceTransform(np.pad(seen, 1).view(np.uint8), cv2.DIST_C, 3)[1:-1, 1:-1]
+    weights = np.minimum(distances / MARGIN, 1)
+    return cv2.blendLinear(new, old, weights, 1 - weights)
+
+
+def _vote(cells: Array, seen: Array) -> tuple[Array, Array]:
+    """Choose for each cell the photo nearest to the others, and mark where another group rivals that photo's."""
+    count = len(cells)
+    costs, groups = np.zeros(seen.shape, np.uint16), seen.astype(np.uint8)
+    for pair in combinations(range(count), 2):
+        distance = np.minimum(_distance(cells[pair[0]], cells[pair[1]]), AGREE)
+        distance[~(seen[pair[0]] & seen[pair[1]])] = AGREE
+        # Spread, so that the winner is also free in the cells around, into which a thin limb may reach.
+        cost, agree = cv2.dilate(distance, np.ones((3, 3), np.uint8)), distance < AGREE
+        for number in pair:
+            costs[number] += cost
+            costs[number] += distance
+            groups[number] += agree
+    costs[~seen] = np.iinfo(np.uint16).max
+    winner = costs.argmin(axis=0)
+    chosen = np.take_along_axis(cells, winner[None, ..., None], axis=0)[0]
+    others = np.stack([_distance(cell, chosen) >= 2 * AGREE for cell in cells])
+    support, rival = np.take_along_axis(groups, winner[None], axis=0)[0], (groups * others).max(axis=0)
+    return winner, (rival >= np.maximum(support, 1)) | ((rival >= 2) & (3 * rival >= support))
+
+
+def _curve(levels: Array, before: Array, after: Array) -> Array:
+    """Join the knots, and go on beyond them at the gain of the outermost."""
+    gains = np.interp(levels, before + 1e-3 * np.arange(len(before)), (after + 1) / (before + 1))
+    curve: Array = (levels + 1) * gains - 1
+    return curve
+
+
+def _distance(first: Array, second: Array) -> Array:
+    red, green, blue = cv2.split(cv2.absdiff(first, second))
+    return cv2.max(cv2.max(red, green), blue)
+
+
+def _enlarged(cells: Array, shape: tuple[int, ...]) -> Array:
+    return cv2.resize(cells, shape[::-1], interpolation=cv2.INTER_NEAREST)
