@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import surprise
 
+import svdlab
 from benchmarks.harness import Row, command, timed
 from svdlab.core.arrays import Array, Matrix
 from svdlab.core.recommender import evaluation, lists
@@ -20,7 +21,7 @@ from svdlab.core.recommender.ratings import Ratings, rows_of, with_values
 from svdlab.formats.source import Source
 from svdlab.formats.tables import write_csv
 from svdlab.jobs.recommender.fitting import open_ratings
-from svdlab.samples.ratings import FILMS
+from svdlab.samples.ratings import FILMS, GROCERIES
 
 SETS = {"MovieLens small": "ml-latest-small/ratings.csv", "FilmTrust": "filmtrust/ratings.txt"}
 PENALTIES = 10, 30, 100, 300, 1000
@@ -54,6 +55,7 @@ def run(data: Path | None) -> Iterator[Row]:
     files = {name: Source.from_path(data / "ratings" / path) for name, path in SETS.items()} if data else {}
     for name, source in (files or {"generated films": FILMS.source}).items():
         yield from _quality(name, evaluation.split(open_ratings(source).ratings))
+    yield from _shop(data / "ratings/orders/orders.csv.gz" if data else pd.read_csv(GROCERIES.source.open()))
     with tempfile.TemporaryDirectory() as scratch:
         path, model = Path(scratch, "ratings.csv"), Path(scratch, "model.npz")
         for millions, users, items in (1, 6000, 4000), (10, 70_000, 10_000):
@@ -67,6 +69,25 @@ def run(data: Path | None) -> Iterator[Row]:
                 yield Row(task, seconds, remark=remark)
             seconds, megabytes = command("recommend", "top", model, "-o", Path(scratch, "top.csv"))
             yield Row(f"`recommend top`, {users:,} users × {items:,} items", seconds, remark=f"{megabytes:.0f} MB")
+
+        for users, items, count in (100_000, 500, 200_000), (100_000, 100_000, 200_000), (10**6, 20_000, 2 * 10**6):
+            path.write_bytes(write_csv(_planted(users, items, count)))
+            seconds, megabytes = command("recommend", "fit", path, "-o", model)
+            task = f"`recommend fit`, {count:,} ratings, {users:,} users × {items:,} items"
+            yield Row(task, seconds, remark=f"{megabytes:.0f} MB")
+        path.write_bytes(write_csv(_planted(6000, 4000, 10**6)))
+        yield Row("`recommend evaluate`, a million ratings", command("recommend", "evaluate", path)[0])
+
+
+def _shop(orders: Path | pd.DataFrame) -> Iterator[Row]:
+    for repeats in False, True:
+        scores = svdlab.Recommender.evaluate(orders, repeats=repeats)
+        remark = f"NDCG@10 {scores['ndcg'].iloc[0]:.3f} against {scores['ndcg'].iloc[-1]:.3f}"
+        yield Row(f"Lists of orders{', with repeats' * repeats}", peer=scores["method"].iloc[-1], remark=remark)
+    model = svdlab.Recommender().fit(orders)
+    basket = list(model.recommend(items=[], n=3)["item"])
+    yield Row("A basket's list", timed(lambda: model.recommend(items=basket))[0])
+    yield Row("Similar items for all products", timed(model.similar)[0])
 
 
 def _quality(name: str, split: evaluation.Split) -> Iterator[Row]:

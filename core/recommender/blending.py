@@ -16,6 +16,9 @@ from svdlab.progress import Progress, silent, stage
 # With fewer users a hold-out tells nothing, and more would barely move it.
 FEWEST_USERS, MOST_USERS = 30, 2000
 
+# With many items fewer users are scored, so that the cost follows the ratings; but no fewer than this.
+SCORES_A_RATING, ENOUGH_USERS = 200, 600
+
 POPULARITY_SHARES, HABIT_WEIGHTS = (0.0, 0.5, 0.8, 0.95, 1.0), (0.0, 0.25, 1.0, HABITS_FIRST)
 
 # Blends reorder the best items of the ranker and of the baseline, this many of each.
@@ -34,7 +37,8 @@ def fit_blended(ratings: Ratings, rank: int, progress: Progress = silent) -> Svd
 
 def _weigh(ratings: Ratings, rank: int, progress: Progress) -> dict[bool, Blend]:
     """Choose a blend for lists without repeats and with them, wherever enough users can judge it."""
-    held_out = split_some(ratings, MOST_USERS)
+    affordable = SCORES_A_RATING * ratings.matrix.nnz // ratings.matrix.shape[1]
+    held_out = split_some(ratings, min(max(affordable, ENOUGH_USERS), MOST_USERS))
     if not held_out or len(held_out.users) < FEWEST_USERS:
         return {}
     ranker = SvdRanker.fit(held_out.train, rank, stage(progress, 0, 0.7))

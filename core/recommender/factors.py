@@ -12,7 +12,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from svdlab.choices.recommender import FACTORS
+from svdlab.choices.recommender import FACTORS, RANKER_RANK
 from svdlab.core.arrays import Array, Matrix
 from svdlab.core.engine import right_singular_vectors
 from svdlab.core.parallel import WORKERS, in_parallel, single_threaded_blas
@@ -27,7 +27,7 @@ FIRST_NOISE, HELD_SWEEPS, LEAST_SPREAD = 0.3, 6, 0.06
 FIRST_BIAS_SPREAD, LEAST_VARIANCE = 0.15, 1e-3
 
 # Rows are updated in blocks: short enough to stay in the cache, and with enough ratings to be worth a thread.
-BLOCK_ROWS, THREAD_RATINGS = 8192, 200_000
+BLOCK_ROWS, THREAD_RATINGS = 2048, 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,7 +147,8 @@ def _profiles(ratings: Ratings, progress: Progress) -> tuple[Array, Array]:
     """Find profiles from the SVD of who rated what: rows that sum to each user's, and those of the items."""
     rated, item_weights = pattern(ratings.matrix), ratings.item_counts.clip(1).astype(np.float32) ** -0.25
     rated.data *= item_weights[rated.indices] * np.repeat(row_counts(rated).clip(1) ** -0.5, row_counts(rated))
-    values, vt = right_singular_vectors(rated, ratings.affordable_item_rank(PROFILE_RANK), 0.05, progress=progress)
+    rank = ratings.affordable_item_rank(PROFILE_RANK, PROFILE_RANK / RANKER_RANK)
+    values, vt = right_singular_vectors(rated, rank, 0.05, progress=progress)
     vectors = np.ascontiguousarray(vt.T, np.float32)
     return vectors * item_weights[:, None], vectors * values.astype(np.float32)
 
@@ -166,13 +167,17 @@ def _features(counts: Array, profiles: Array, centre: Array | None = None) -> Ar
 def _moments(means: Array, variances: Array) -> tuple[Array, Array]:
     """Rows z = [q, 1], and rows of the upper triangle of E[zzᵀ] followed by z·b."""
     width, places = len(means), _triangle(len(means))
-    z = np.vstack([means[:-1], np.ones_like(means[-1])])
-    products = np.empty((places.max() + 1 + width, z.shape[1]), np.float32)
-    for j in range(width):
-        np.multiply(z[j], z[j:], out=products[places[j, j] : places[j, -1] + 1])
-    products[np.diag(places)[:-1]] += variances[:-1]
-    products[-width:] = z * means[-1]
-    return np.ascontiguousarray(z.T), np.ascontiguousarray(products.T)
+    all_z, all_products = (np.empty((means.shape[1], size), np.float32) for size in (width, places.max() + 1 + width))
+    for start in range(0, len(all_z), BLOCK_ROWS):
+        rows = slice(start, start + BLOCK_ROWS)
+        z = np.vstack([means[:-1, rows], np.ones_like(means[-1, rows])])
+        products = np.empty((all_products.shape[1], z.shape[1]), np.float32)
+        for j in range(width):
+            np.multiply(z[j], z[j:], out=products[places[j, j] : places[j, -1] + 1])
+        products[np.diag(places)[:-1]] += variances[:-1, rows]
+        products[-width:] = z * means[-1, rows]
+        all_z[rows], all_products[rows] = z.T, products.T
+    return all_z, all_products
 
 
 def _normal_equations(standard: Matrix, rated: Matrix, z: Array, products: Array) -> tuple[Array, Array]:

@@ -78,7 +78,8 @@ def batches(recommender: Predictor, ratings: Ratings, histories: Matrix, progres
     size, users = batch_size(ratings), histories.shape[0]
     for start in range(0, users, size):
         progress(start / users, 1)
-        part, within = histories[start : start + size], stage(progress, start / users, min((start + size) / users, 1))
+        part = histories[start : start + size] if users > size else histories
+        within = stage(progress, start / users, min((start + size) / users, 1))
         yield Batch(ratings, start, part, recommender.estimate(part, within))
 
 
@@ -137,4 +138,5 @@ def best(scores: Array, n: int) -> tuple[Array, Array]:
 
 def places(rows: Array) -> Array:
     """Number the entries of each row from 0, given their rows in order."""
-    return np.asarray(np.arange(len(rows)) - np.searchsorted(rows, rows))
+    counts = np.bincount(rows)
+    return np.asarray(np.arange(len(rows)) - (np.cumsum(counts) - counts)[rows])

@@ -147,10 +147,10 @@ class Ratings:
         numbers = max(FREE_NUMBERS, NUMBERS_A_RATING * self.matrix.nnz)
         return int(min(wanted, *self.matrix.shape, numbers // sum(self.matrix.shape)))
 
-    def affordable_item_rank(self, wanted: int) -> int:
-        """Do the same for a method that keeps a vector for each item, and none for users."""
+    def affordable_item_rank(self, wanted: int, share: float = 1) -> int:
+        """Do the same for vectors of the items alone, which may take this share of the numbers."""
         numbers = max(FREE_ITEM_NUMBERS, NUMBERS_A_RATING * self.matrix.nnz)
-        return int(min(wanted, *self.matrix.shape, numbers // self.matrix.shape[1]))
+        return int(min(wanted, *self.matrix.shape, max(share * numbers // self.matrix.shape[1], 1)))
 
 
 def _renumbered(orders: Array | None, rows: Array) -> Array | None:

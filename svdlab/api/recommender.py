@@ -61,6 +61,7 @@ class Recommender(Reportable):
         self._method = RecommenderMethod(method, similarity, one_rule({"fixed": rank, "energy": energy}), factors)
         self._fitted: RecommenderModel | None = None
         self._file: tuple[Any, ...] = ()
+        self._last_rules: dict[object, Allowed] = {}
 
     def fit(
         self,
@@ -192,9 +193,11 @@ class Recommender(Reportable):
     ) -> Allowed:
         named = _texts(exclude_item) or (), _texts(exclude_category) or ()
         is_empty = is_list_like(exclude) and not len(exclude)
-        return apply_rules(
-            self._model.data, Rules(*named, None if is_empty else _table(exclude), in_stock, _table(stock))
-        )
+        rules = Rules(*named, None if is_empty else _table(exclude), in_stock, _table(stock))
+        key = self._model.data, rules  # a shop asks for many lists under the same rules
+        if (allowed := self._last_rules.get(key)) is None:
+            self._last_rules = {key: (allowed := apply_rules(*key))}
+        return allowed
 
     @property
     def _model(self) -> RecommenderModel:

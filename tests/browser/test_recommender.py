@@ -63,7 +63,7 @@ def test_item_names_do_not_pass_to_other_ratings(visit):
     visitor, ratings = visit("recommender"), b"user,item,rating\na,1,5\nb,2,4\n"
     visitor.upload({"films.csv": ratings})
     visitor.page.get_by_text("Item names").click()
-    visitor.upload({"names.csv": b"id,title\n1,Alien\n2,Heat\n"}, uploader=1)
+    visitor.upload({"names.csv": b"id,title\n1,Alien\n2,Heat\n"}, uploader=3)
     assert b"Heat" in visitor.download("Everyone's lists")
     visitor.upload({"books.csv": ratings + b"c,1,3\n"})
     expect(visitor.figure("Users")).to_have_text("3")

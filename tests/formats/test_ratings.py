@@ -230,6 +230,10 @@ def test_orders_stand_for_customers_where_there_are_none():
     assert list(opened(csv(ORDERS.drop(columns="Customer").iloc[:, ::-1])).users) == ["1001", "1002"]
 
 
+def test_an_order_number_is_not_taken_for_an_item_of_unfamiliar_heading():
+    assert triples(opened(csv(ORDERS.rename(columns={"Product": "Ware"})))) == BOUGHT
+
+
 def test_order_numbers_may_restart_with_each_customer():
     assert opened(csv(ORDERS.assign(Order=1))).ratings.baskets[0].shape[0] == 2
 
@@ -289,6 +293,8 @@ BASKET_FILES = {
     "padded by a spreadsheet": csv(PADDED, header=False, sep=";"),
     "under headings": csv(PADDED, "Item 1,Item 2,Item 3,Item 4"),
     "after their numbers": PADDED.to_csv(header=False),
+    "with a hint, a comment and empty lines": "sep=;\n# March\n" + "\n\n".join(map(";".join, BASKETS)),
+    "with gaps": csv(PADDED.iloc[:, ::-1], header=False),
     "UTF-16": "\n".join(map(",".join, BASKETS)).encode("utf-16"),
     "gzip": gzip.compress("\n".join(map(",".join, BASKETS)).encode()),
 }

@@ -96,7 +96,7 @@ def detect_columns(table: Table, overrides: RatingColumns = DETECTED) -> tuple[R
         if "rating" not in roles and "count" in roles:
             roles["rating"] = roles["count"]
         roles_given: dict[str, str | None] = {**roles, **chosen_roles}
-        found = _list(table, roles_given)
+        found = _list(table, roles_given, order)
         found = replace(found, meaning=overrides.meaning or _meaning(table, found.rating, named))
         if found.are_counts and order not in (found.item, found.rating, found.time):
             found = replace(found, order=order)
@@ -186,12 +186,13 @@ def _row_names(table: Table) -> str | None:
     )
 
 
-def _list(table: Table, roles: dict[str, str | None]) -> RatingColumns:
-    """Roles that no heading or wish gives go by position."""
+def _list(table: Table, roles: dict[str, str | None], orders: str | None) -> RatingColumns:
+    """Roles that no heading or option gives go by position. Beside known users, a column of `orders` comes last."""
     if not (roles or table.how.header) and (order := _misplaced_ratings(table)):
         roles = dict(zip(("user", "item", "rating"), order, strict=True))
     taken = [name for role, name in roles.items() if role != "title"]
     free = [name for name in table.frame.columns if name not in taken]
+    free.sort(key=lambda name: name == orders and "user" in roles)
     lacking = sum(not roles.get(role) for role in ("user", "item"))
     if table.how.header and 0 < lacking < len(free) and _numbers_the_rows(table, free[0]):
         free.pop(0)

@@ -19,7 +19,7 @@ from svdlab.wording import listed
 MOVIELENS = {"ratings.csv": "movies.csv", "ratings.dat": "movies.dat", "u.data": "u.item"}
 
 SAMPLE_BYTES, SAMPLE_LINES = 50_000, 500
-SEPARATORS = "\t;,| "
+SEPARATORS = "\t;,|"
 # In baskets, hardly a line has a gap or names an item twice. In a grid of ratings, most lines do.
 ODD_LINES = 0.1
 
@@ -59,10 +59,8 @@ def baskets_as_list(
         return None
     try:
         start = read_text(_first_lines(text), options.encoding)
-        separator = options.separator or next(
-            (sign for sign in SEPARATORS if 20 * start.count(sign) > start.count("\n")), ","
-        )
-        sample = [cells for _, cells in islice(_baskets(start, separator, options.skip_rows), SAMPLE_LINES)]
+        separator = options.separator or _separator(start.splitlines())
+        sample = list(islice(_baskets(start, separator, options.skip_rows), SAMPLE_LINES))
     except (InputError, csv.Error):  # the table reader will say why
         return None
     has_header = options.header or (options.header is None and bool(sample) and _are_headings(sample[0]))
@@ -73,7 +71,7 @@ def baskets_as_list(
     writer.writerow(["basket", "item"])
     with text.parsing("baskets"):
         baskets = _baskets(read_text(text, options.encoding), separator, options.skip_rows)
-        for number, cells in islice(baskets, has_header, None):
+        for number, cells in enumerate(islice(baskets, has_header, None), 1):
             limits.check("ratings", count := count + len(cells) - has_ids, f"{source.name}, as far as it was read,")
             writer.writerows((cells[0] if has_ids else number, item) for item in cells[has_ids:] if item)
     return Source(text.name, lines.getvalue().encode(), source.is_sample)
@@ -101,15 +99,22 @@ def _roles(file: Source, limits: Limits) -> set[str]:
     return {*headed_roles(names), *(detail for detail in ("order", "category") if detail_column(detail, names))}
 
 
-def _baskets(text: str, separator: str, skip_rows: int | None) -> Iterator[tuple[int, list[str]]]:
-    """Yield each line's number and its cells, less the empty ones at its end."""
+def _separator(lines: list[str]) -> str:
+    """Choose the sign that most lines have. Spaces separate only where no other does, since names hold them."""
+    counts = {sign: sum(sign in line for line in lines) for sign in SEPARATORS}
+    sign = max(counts, key=counts.__getitem__)
+    return sign if counts[sign] > ODD_LINES * len(lines) else " "
+
+
+def _baskets(text: str, separator: str, skip_rows: int | None) -> Iterator[list[str]]:
+    """Yield each line's cells, less the empty ones at its end. Comments and Excel's “sep=” line are no baskets."""
     rows: Iterable[list[str]] = csv.reader(io.StringIO(text, newline=""), delimiter=separator[0], skipinitialspace=True)
-    for number, row in islice(enumerate(rows, 1), skip_rows, None):
+    for row in islice(rows, skip_rows, None):
         cells = [cell.strip() for cell in row]
         while cells and not cells[-1]:
             cells.pop()
-        if cells:
-            yield number, cells
+        if cells and not f"{cells[0]} ".startswith(("# ", "sep=", "```")):
+            yield cells
 
 
 def _are_headings(cells: list[str]) -> bool:
@@ -121,6 +126,8 @@ def _look_like_baskets(lines: list[list[str]], has_header: bool) -> bool:
     if not lines or (not has_header and len(headed_roles(lines[0]).keys() - {"title"}) > 1):
         return False
     lines = lines[has_header:]
+    if not any(cell.isdecimal() for cells in lines for cell in cells):  # only a grid of numbers has meaning in gaps
+        lines = [list(filter(None, cells)) for cells in lines]
     widths = [len(cells) for cells in lines]
     if len(set(widths)) < 2 or max(map(widths.count, set(widths))) > 0.8 * len(lines):
         return False

@@ -46,7 +46,7 @@ def similar(
         columns |= {"title": data.titles[own], "similar_title": data.titles[found.items]}
     if explain:
         columns["why"] = pd.Index(_evidence(related, own, found.items, scores), dtype="str")
-    return ResultTable(pd.DataFrame(columns), allowed.notes)
+    return ResultTable(pd.DataFrame(columns, copy=False), allowed.notes)
 
 
 def for_basket(
@@ -72,7 +72,7 @@ def for_basket(
         reasons = lists.reasons(related, data.ratings, basket, found.items)
         why = [f"Goes with {in_words(data.labels[each])}" if len(each) else "Popular" for each in reasons]
         columns["why"] = pd.Index(why, dtype="str")
-    return ResultTable(pd.DataFrame(columns), allowed.notes)
+    return ResultTable(pd.DataFrame(columns, copy=False), allowed.notes)
 
 
 def for_users_or_basket(
