@@ -1,6 +1,7 @@
 """The heaviest uploads, on a server that is told that it has 2.7 GB and is killed if it takes more."""
 
 import io
+import re
 import tempfile
 import time
 from pathlib import Path
@@ -63,7 +64,7 @@ def trial(task, browser, folder):
         for visitor in visitors:
             visitor.page.locator("input[type=file]").first.set_input_files(path)
         for visitor in visitors:
-            visitor.page.get_by_text(f"Using {name}").or_(visitor.page.get_by_text("is full")).wait_for(timeout=0)
+            visitor.page.get_by_text(re.compile(f"Using {name}|is full|were put aside")).wait_for(timeout=0)
             visitor.page.wait_for_function(SETTLED, timeout=0)
         seconds, refusals = time.perf_counter() - start, [error for visitor in visitors for error in visitor.errors]
         for visitor in visitors:

@@ -4,13 +4,14 @@ import ctypes
 import gc
 import os
 import platform
+import sys
 import threading
 from functools import cache
 from pathlib import Path
 
 _glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 M_ARENA_MAX = -8
-CGROUP = Path("/sys/fs/cgroup")
+CGROUP, LOAD = Path("/sys/fs/cgroup"), Path("/proc/loadavg")
 RELEASE_DELAY_SECONDS = 2.0
 _release_pending = threading.Lock()
 
@@ -37,6 +38,24 @@ def reset_blas_threads() -> None:
     from threadpoolctl import threadpool_limits
 
     threadpool_limits(int(os.environ.get("OMP_NUM_THREADS", str(cpu_count())).split(",")[0]), "blas")
+
+
+def is_busy() -> bool:
+    """Tell whether other work has wanted every core for the last minute, and still does. Only Linux says.
+
+    BLAS's threads then mostly wait for each other, and one thread is several times as fast.
+    """
+    if not LOAD.is_file():
+        return False
+    last_minute, _, _, tasks, _ = LOAD.read_text().split()
+    return min(float(last_minute), int(tasks.split("/")[0]) - 1) >= (os.cpu_count() or 1)
+
+
+def configure_command() -> None:
+    """Set up a command's process, before NumPy is loaded."""
+    lift_pillow_limit()
+    if "numpy" not in sys.modules and is_busy():
+        os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 def memory_limit() -> int:

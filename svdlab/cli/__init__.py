@@ -13,12 +13,17 @@ from svdlab.errors import InputError
 app = typer.Typer(
     help="A workbench for the singular value decomposition. With no command, it starts the app.",
     add_completion=False,
-    callback=host.lift_pillow_limit,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
 for module in serve, compress, codec, denoise, matrix, pca, clustering, recommender, search, background:
     app.add_typer(module.commands)
+
+
+@app.callback()
+def _configure(context: typer.Context) -> None:
+    if context.invoked_subcommand != "serve":  # the app does this for itself
+        host.configure_command()
 
 
 def main() -> None:

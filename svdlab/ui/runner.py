@@ -9,7 +9,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import fields, is_dataclass
 from typing import Any, ParamSpec, TypeVar, cast
 from weakref import WeakValueDictionary
@@ -17,6 +17,7 @@ from weakref import WeakValueDictionary
 import streamlit as st
 
 from svdlab import host
+from svdlab.core.parallel import single_threaded_blas
 from svdlab.errors import LimitError
 from svdlab.formats.source import Source
 from svdlab.progress import Progress
@@ -119,12 +120,16 @@ def _needed_bytes(arguments: Any) -> int:
 
 @contextmanager
 def _active() -> Iterator[None]:
-    """Mark a step as running. Steps that overlapped may leave BLAS on one thread, so the last to end resets it."""
+    """Mark a step as running. BLAS keeps to one thread while the cores are shared.
+
+    Steps that overlapped may leave it there, as scikit-learn sets it too, so the last to end resets it.
+    """
     _active_steps.add(token := object())
     if len(_active_steps) > 1:
         _overlap.set()
     try:
-        yield
+        with single_threaded_blas() if len(_active_steps) > 1 or host.is_busy() else nullcontext():
+            yield
     finally:
         _active_steps.discard(token)
         if not _active_steps and _overlap.is_set():

@@ -16,6 +16,9 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 PATIENCE = 60_000
 SETTLED = """() => document.querySelector('[data-testid="stApp"]')?.dataset.testScriptState === 'notRunning'"""
 
+# Without a graphics card, a turning spinner takes a quarter of a core from the server.
+STILL_SPINNERS = '[data-testid*="Spinner"] *, [data-testid="stStatusWidget"] * { animation: none !important }'
+
 expect.set_options(timeout=PATIENCE)
 
 
@@ -64,6 +67,7 @@ class Visitor:
         self.page.route(lambda asked: asked.startswith("http") and not asked.startswith(url), self._block)
         self.page.goto(f"{url}/{path}")
         self.page.wait_for_selector("h1")
+        self.page.add_style_tag(content=STILL_SPINNERS)
         self.settle()
 
     def _block(self, route):
