@@ -14,7 +14,7 @@ from svdlab.jobs.matrix import solving as job
 from svdlab.jobs.matrix.solving import SolveResult
 from svdlab.wording import counted
 
-LISTED_SIDE = 500
+LISTED_SIDE, FEW_UNKNOWNS, CHARTED_POINTS = 500, 12, 5000
 GOLUB_HEATH_WAHBA = (
     "Golub, G. H., Heath, M. and Wahba, G. (1979). Generalized cross-validation as a method for choosing a good ridge "
     "parameter. Technometrics 21, 215–223."
@@ -43,6 +43,7 @@ def describe(result: SolveResult) -> Description:
     )
     sections = {
         "Solution": lambda run: _solution(result),
+        **({"Numbers": lambda run: _numbers(result)} if _is_charted(result) else {}),
         "Pseudoinverse": lambda run: _pseudoinverse(result),
         "Four subspaces": lambda run: _subspaces(result),
         EXPLORER: lambda run: _explorer(result),
@@ -53,16 +54,24 @@ def describe(result: SolveResult) -> Description:
 
 def _solution(result: SolveResult) -> Section:
     solution, rank, suggested = result.solution, result.rank, result.suggested_rank
-    listing, *captions = grids.listed("The solution x", solution, "x")
+    captions = []
     if suggested and suggested < rank and result.fit.norms[rank - 1] > 10 * result.fit.norms[suggested - 1]:
         captions.append(f"If b is noisy, so is most of this solution: cross-validation suggests k = {suggested}.")
-    if len(solution.values) <= 10 or np.iscomplexobj(solution.values):
-        return [listing, *captions]
-    shown = solution.values[:: len(solution.values) // 5000 + 1, : len(charts.PALETTE)]
-    places = 1 + np.arange(len(shown)) * (len(solution.values) // 5000 + 1)
+    if not _is_charted(result):
+        return [*_numbers(result), *captions]
+    places = np.arange(0, len(solution.values), len(solution.values) // CHARTED_POINTS + 1)
+    shown = solution.values[places, : len(charts.PALETTE)]
     names = grids.labels(np.arange(shown.shape[1]), solution.column_names)
-    curves = [charts.curve(x, charts.chart_text(name), places) for x, name in zip(shown.T, names, strict=True)]
-    return [*captions, [charts.chart("The solution, unknown by unknown", "Unknown", "x", curves), listing]]
+    curves = [charts.curve(x, charts.chart_text(name), places + 1) for x, name in zip(shown.T, names, strict=True)]
+    return [charts.chart("The solution, unknown by unknown", "Unknown", "x", curves), *captions]
+
+
+def _is_charted(result: SolveResult) -> bool:
+    return result.decomposition.spectrum.shape[1] > FEW_UNKNOWNS and np.isrealobj(result.fit.coefficients)
+
+
+def _numbers(result: SolveResult) -> Section:
+    return grids.listed("The solution x", result.solution, "x")
 
 
 def _pseudoinverse(result: SolveResult) -> Section:

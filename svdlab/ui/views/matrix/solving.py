@@ -7,6 +7,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from svdlab.core.matrix.least_squares import Subspace
+from svdlab.figures.content import EXPLORER
 from svdlab.figures.matrix.solving import describe
 from svdlab.formats.source import Source
 from svdlab.formats.tables import FORMATS, Table, read_table
@@ -47,7 +48,7 @@ def show(table: Table, options: DeltaGenerator) -> None:
     result = run_job(job.solve, table, open_table(source, "right", read, as_matrix=True), rank)
     described = describe(result)
     layout.summary(described)
-    titles = "Solution", "Pseudoinverse", "Four subspaces"
+    titles = [title for title in described.sections if title != EXPLORER]
     layout.tabs({title: layout.view(described, title) for title in titles}, "solve_tab")
     layout.explorer(described)
     with layout.downloads(described):
