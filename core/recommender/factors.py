@@ -29,6 +29,9 @@ FIRST_BIAS_SPREAD, LEAST_VARIANCE = 0.15, 1e-3
 # Rows are updated in blocks: short enough to stay in the cache, and with enough ratings to be worth a thread.
 BLOCK_ROWS, THREAD_RATINGS = 2048, 200_000
 
+# The moments of more rows than this are not held at once, since they would take most of the memory.
+HELD_ROWS = 130_000
+
 
 @dataclass(frozen=True, eq=False)
 class LatentFactors:
@@ -80,7 +83,8 @@ class LatentFactors:
         """Each user's row [p, a], given their ratings."""
         standard = with_values(histories, ((histories.data - self.mean) / self.deviation).astype(np.float32))
         rated = pattern(histories)
-        gram, target = _normal_equations(standard, rated, *self._moments)
+        z, products = self._moments
+        gram, target = _normal_equations(standard @ z, rated @ products)
         expected = self.prior @ _features(row_counts(histories).clip(self.fewest), rated @ self.profiles, self.centre)
         target = (target + self.regularisation[:, None] * expected).T.astype(float)
         return np.linalg.solve(gram.T + np.diag(self.regularisation.astype(float)), target[..., None])[..., 0]
@@ -110,7 +114,7 @@ class _Side:
         self.prior = np.zeros((factors + 1, len(self.features)), np.float32)
         self.least_spread = np.array([LEAST_SPREAD] * factors + [LEAST_VARIANCE], np.float32)
         self.spread = np.array([LEAST_SPREAD] * factors + [FIRST_BIAS_SPREAD], np.float32)
-        self.is_large = standard.nnz >= THREAD_RATINGS
+        self.standard, self.is_large = standard, standard.nnz >= THREAD_RATINGS
         threads = WORKERS if self.is_large else 1
         shares = np.searchsorted(standard.indptr, np.arange(threads) * (standard.nnz // threads))
         cuts = np.unique([*shares, *range(0, size, BLOCK_ROWS), size])
@@ -118,11 +122,13 @@ class _Side:
 
     def update(self, other: "_Side", noise: float, *, measure: bool = True) -> float:
         """One Gauss–Seidel pass over the factors, then the prior. Measures the expected sum of squared residuals."""
-        moments, regularisation = _moments(other.means, other.variances), noise / self.spread
+        regularisation, is_summed = noise / self.spread, len(other.counts) > max(HELD_ROWS, len(self.counts))
+        z, products = other.summed_moments() if is_summed else _moments(other.means, other.variances)
 
         def improve(block: tuple[slice, Matrix, Matrix]) -> float:
             rows, standard, rated = block
-            gram, target = _normal_equations(standard, rated, *moments)
+            sums = (z[rows], products[rows]) if is_summed else (standard @ z, rated @ products)
+            gram, target = _normal_equations(*sums)
             means, diagonal = self.means[:, rows], np.einsum("jjn->jn", gram)
             precision = diagonal + regularisation[:, None]
             pull = target + regularisation[:, None] * (self.expected[:, rows] - means)
@@ -141,6 +147,15 @@ class _Side:
         self.spread = np.maximum(np.array(misses) + self.variances.mean(axis=1), self.least_spread)
         bias, bias_variance = other.means[-1].astype(float), other.variances[-1]
         return error + self.energy + float(np.sum(other.counts * (bias**2 + bias_variance) - 2 * bias * other.sums))
+
+    def summed_moments(self) -> tuple[Array, Array]:
+        """Sum these rows' moments over the ratings of each row of the other side, a part at a time."""
+        z_sums, product_sums = np.zeros((2, 1), np.float32)
+        for start in range(0, len(self.counts), HELD_ROWS):
+            rows = slice(start, start + HELD_ROWS)
+            (z, products), part = _moments(self.means[:, rows], self.variances[:, rows]), self.standard[rows].T
+            z_sums, product_sums = z_sums + part @ z, product_sums + pattern(part) @ products
+        return z_sums, product_sums
 
 
 def _profiles(ratings: Ratings, progress: Progress) -> tuple[Array, Array]:
@@ -180,10 +195,10 @@ def _moments(means: Array, variances: Array) -> tuple[Array, Array]:
     return all_z, all_products
 
 
-def _normal_equations(standard: Matrix, rated: Matrix, z: Array, products: Array) -> tuple[Array, Array]:
-    """G = Σ E[zzᵀ] and h = Σ z(y − b) over each row's ratings, with the rows along the last axis."""
-    width, sums = z.shape[1], np.ascontiguousarray((rated @ products).T)
-    return sums[_triangle(width)], np.ascontiguousarray((standard @ z).T) - sums[-width:]
+def _normal_equations(z_sums: Array, product_sums: Array) -> tuple[Array, Array]:
+    """G = Σ E[zzᵀ] and h = Σ z(y − b), with the rows along the last axis, from Σ zy and the summed products."""
+    width, sums = z_sums.shape[1], np.ascontiguousarray(product_sums.T)
+    return sums[_triangle(width)], z_sums.T - sums[-width:]
 
 
 @cache

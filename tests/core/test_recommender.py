@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 from svdlab.core.ranks import RankRule
-from svdlab.core.recommender import evaluation, lists, neighbours
+from svdlab.core.recommender import evaluation, factors, lists, neighbours
 from svdlab.core.recommender.baselines import Habits, Popularity
 from svdlab.core.recommender.methods import RecommenderMethod
 from svdlab.core.recommender.ranker import SvdRanker
@@ -144,6 +144,13 @@ def test_latent_factors_find_planted_tastes_on_any_scale():
     ]
     assert errors[0] < 0.33 < 0.7 < errors[2]
     assert errors[1] / 250 == pytest.approx(errors[0], rel=1e-2)
+
+
+def test_factors_fitted_in_parts_are_the_same(monkeypatch):
+    whole = factors.LatentFactors.fit(planted())
+    monkeypatch.setattr(factors, "HELD_ROWS", 50)
+    monkeypatch.setattr(factors, "BLOCK_ROWS", 16)
+    assert np.allclose(factors.LatentFactors.fit(planted()).items, whole.items, atol=1e-3)
 
 
 def test_the_ranker_at_full_rank_is_ease():

@@ -19,11 +19,13 @@ def show(source: Source) -> None:
         wanted = rules.pick_settings(model, source)
 
     layout.headlines(*summary.headlines(model, wanted.repeats))
-    hint = repeats_hint(model.data.ratings, wanted.repeats)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.text(" ".join([*verdict(model, wanted.repeats), hint]), width="stretch")
-        if hint:
-            st.button("Allow repeats", on_click=settings.remember, args=("repeats", True))
+    with st.container(gap=None):
+        for line in verdict(model, wanted.repeats):
+            st.text(line)
+        if hint := repeats_hint(model.data.ratings, wanted.repeats):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.text(hint)
+                st.button("Allow repeats", on_click=settings.remember, args=("repeats", True))
     layout.notes([*(() if source.is_sample else model.data.notes), *model.notes, *rules.notes(model, wanted)])
 
     asked = [wanted]  # the open tab adds what was asked of it, for the report and the commands
