@@ -29,7 +29,7 @@ def without_rests(samples: Array, centre: Array, grid: Grid) -> tuple[Array, boo
     if (showing := uncovered.any(axis=(1, 2))).any():
         # Where a region mostly differs from the centre, the centre's thing only passed.
         rested = uncovered.any(axis=0) & (changed.mean(axis=0) < 1 - LONG)
-        has_rests |= np.count_nonzero(morphology.box(rested[None], 3, np.logical_and)) > smallest / 2
+        has_rests |= int(morphology.box(rested[None], 3, np.logical_and).sum()) > smallest / 2
         shown = grid.spread(morphology.doubled(morphology.dilate(uncovered[showing], 5)))
         places, centre = np.flatnonzero(shown.any(axis=0)), centre.copy()
         centre[places] = median_where(samples[showing][:, places].T, shown[:, places].T)
