@@ -72,6 +72,7 @@ def exercise_button() -> None:
     def new_exercise() -> None:
         use_typed(job.exercise(secrets.randbits(32)))
         settings.remember("task", None)
+        st.session_state.pop(settings.page_key("tab"), None)  # tabs start anew when their list changes
         settings.remember("tab", CHECK_TAB, is_text=True)
 
     meaning = "A small matrix whose answer is tidy. The page's link then holds it."
