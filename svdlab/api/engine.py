@@ -34,7 +34,7 @@ def svd(matrix: Any, k: int | None = None, tol: float = 0, *, compute_uv: bool =
     if is_path(matrix):
         from svdlab.formats.tables import read_table
 
-        table = read_table(matrix)
+        table = read_table(matrix, allow_complex=True)
         tell([*table.notes, *(named := table.matrix()).notes])
         matrix = named.values
     return engine.svd(matrix, k, tol) if compute_uv else engine.singular_values(matrix, k, tol)

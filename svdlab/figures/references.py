@@ -17,10 +17,6 @@ TRAN = (
     "IEEE Transactions on Signal Processing 51, 1557–1571."
 )
 JOLLIFFE = "Jolliffe, I. T. (2002). Principal Component Analysis, 2nd edition. Springer."
-JOSSE_HUSSON = (
-    "Josse, J. and Husson, F. (2012). Handling missing values in exploratory multivariate data analysis methods. "
-    "Journal de la Société Française de Statistique 153(2), 79–99."
-)
 VON_LUXBURG = "von Luxburg, U. (2007). A tutorial on spectral clustering. Statistics and Computing 17, 395–416."
 ZELNIK_MANOR = "Zelnik-Manor, L. and Perona, P. (2004). Self-tuning spectral clustering. NIPS 17."
 CHEN_CAI = "Chen, X. and Cai, D. (2011). Large scale spectral clustering with landmark-based representation. AAAI 25."

@@ -34,7 +34,7 @@ JOBS = (
         "recommender",
         "Recommender",
         "recommend",
-        "Predict ratings and list what each user will like, with the reasons.",
+        "What each customer will want, and what sells together.",
         "svdlab recommend",
     ),
     PageInfo(

@@ -11,7 +11,7 @@ import streamlit as st
 from svdlab import host
 from svdlab.errors import AmbiguousInput, InputError, LimitError
 from svdlab.figures.report import WEB
-from svdlab.ui import questions, sessions, settings
+from svdlab.ui import questions, sessions, settings, streamlit_internals
 from svdlab.ui.catalogue import HOME, JOBS, current_page, page_of
 from svdlab.ui.text import literal
 
@@ -35,6 +35,7 @@ _page_scripts = st.components.v2.component(
 
 def run() -> None:
     host.configure_process()
+    streamlit_internals.send_downloads_uncompressed()
     st.set_page_config(layout="wide", page_icon="🧮")  # a Material icon would be fetched from Google
     pages = {entry: page_of(entry) for entry in (HOME, *JOBS)}
     page = st.navigation(list(pages.values()), position="top")

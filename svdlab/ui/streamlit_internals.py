@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.web.server.starlette import starlette_gzip_middleware
 
 
 def session_id() -> str:
@@ -45,3 +46,8 @@ def call_later(seconds: float, function: Callable[..., object], *arguments: obje
     with suppress(RuntimeError, AttributeError):
         loop = runtime.get_instance()._get_async_objs().eventloop
         loop.call_soon_threadsafe(loop.call_later, seconds, function, *arguments)
+
+
+def send_downloads_uncompressed() -> None:
+    """Keep downloads from Streamlit's gzip, whose highest level takes ten seconds over a large table."""
+    starlette_gzip_middleware._STARLETTE_HANDLES_MEDIA_AND_RANGE = False  # type: ignore[misc]
