@@ -67,7 +67,9 @@ def _uncovered(pictures: Array, usual: Array, changed: Array, smallest: float) -
 
 def _stays(pictures: Array, changed: Array, smallest: float) -> bool:
     """Tell whether a changed region is still there, and the same, an eighth of the clip later."""
-    lag = max(len(pictures) // 8, 2)
+    # The rim is left out: in aligned frames it is often filled in, and then differs steadily under uneven light.
+    rows, columns = (slice(side // 20, side - side // 20) for side in changed.shape[1:])
+    pictures, changed, lag = pictures[..., rows, columns], changed[:, rows, columns], max(len(pictures) // 8, 2)
     steady = changed[lag:] & changed[:-lag] & (_distance(pictures[lag:], pictures[:-lag]) < UNCHANGED)
     likely = np.count_nonzero(steady, axis=(1, 2)) > STEADY * smallest
     if not likely.any():

@@ -13,7 +13,8 @@ from svdlab.formats.limits import Limits
 from svdlab.formats.source import Source
 from svdlab.formats.video import open_clip
 from svdlab.jobs.background import exports
-from svdlab.jobs.background.scene import clean_background, learn, sample
+from svdlab.jobs.background.scene import BackgroundSettings, analyse, clean_background, learn, sample
+from svdlab.samples.clips import CLIPS
 from tests.filming import crossing, decoded, distance, encoded, f_measure, picture, scenery, swayed
 
 FRAMES, TRUTH = crossing()
@@ -152,6 +153,10 @@ def test_a_long_rest_has_a_note(svdlab, method):
     assert "Something rests" in svdlab("background", "clip.mp4", "-o", "out", "--method", method).err
     if method == "robust":
         assert np.abs(np.asarray(Image.open("out/background.png"), float) - scenery())[TRUTH[15]].mean() < 8
+
+
+def test_the_hand_held_sample_has_no_note():
+    assert not analyse(open_clip([CLIPS[2].source]), BackgroundSettings()).notes
 
 
 def write_photos(photos, exposures):
