@@ -9,14 +9,14 @@ from svdlab.core.arrays import Array
 from svdlab.formats.tables.numbers import is_number, rough_value
 
 _SUM = (
-    r"sub-?totals?|sous-total|totals?|totale[sn]?|totaal|totalt|sum|summa|suma|soma|somme|\w*summe|gesamt\w*|insgesamt|"
-    r"razem|ogółem|celkem|yhteensä|toplam|i alt|итого|всего|합계|소계"
+    r"sub-?totals?|sous-total|totals?|totale[sn]?|totaal|totalt|sum|summa|suma|soma|somme|[a-zäöüß]*summe|"
+    r"gesamt[a-zäöüß]*|insgesamt|razem|ogółem|celkem|yhteensä|toplam|i alt|итого|всего|합계|소계"
 )
 _SUM_UNSPACED = "合计|总计|小计|合計|總計|総計|小計"
 TOTAL = rf"(.{{0,30}}[ _(])?({_SUM})([ _:.)*].{{0,30}})?|.{{0,20}}({_SUM_UNSPACED}).{{0,3}}"
-_LABEL = (
-    rf"(?i)\s*({TOTAL}|(all|overall|mean|average|mittelwert|durchschnitt|moyenne|promedio|平均值?)([ :].{{0,20}})?)\s*"
-)
+_OTHER_SUMMARY = "all|overall|mean|average|mittelwert|durchschnitt|moyenne|promedio|平均值?"
+# With \w or \s in it, pandas would match this in Python and take fifteen times as long.
+_LABEL = f"[ \t\u00a0\u3000]*({TOTAL}|({_OTHER_SUMMARY})([ :].{{0,20}})?)[ \t\u00a0\u3000]*"
 
 LABEL_COLUMNS, CHECKED_COLUMNS = 3, 20
 # Published figures are rounded, so that their sum is a little off.
@@ -62,7 +62,7 @@ def _labelled(body: pd.DataFrame) -> Array:
     for _, column in body.iloc[:, :LABEL_COLUMNS].items():
         if column.dtype.kind not in "iuf":
             cells = column if isinstance(column.dtype, pd.CategoricalDtype) else column.astype("str")
-            called |= cells.str.fullmatch(_LABEL, na=False).to_numpy(bool)
+            called |= cells.str.fullmatch(_LABEL, case=False, na=False).to_numpy(bool)
     return np.flatnonzero(called)
 
 
