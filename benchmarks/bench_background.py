@@ -11,7 +11,7 @@ from pyrpca import rpca_pcp_ialm
 
 from benchmarks.harness import Row, command, timed
 from svdlab.core.arrays import Array
-from svdlab.core.background.rpca import TOLERANCE, robust_pca
+from svdlab.core.rpca import TOLERANCE, robust_pca
 from svdlab.core.yuv import Grid
 from svdlab.formats.source import Source
 from svdlab.formats.video import open_clip

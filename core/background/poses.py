@@ -20,7 +20,7 @@ def rescaled(pose: Array, old: Shape, new: Shape) -> Array:
 
 def warped(picture: Array, pose: Array, interpolation: int = cv2.INTER_CUBIC) -> Array:
     """Bring a frame's picture into the reference view; the inverse pose takes it back. Edges repeat outwards."""
-    if np.allclose(pose, IDENTITY):
+    if np.abs(pose - IDENTITY).max() < 1e-8:
         return picture
     size, flags = picture.shape[1::-1], interpolation | cv2.WARP_INVERSE_MAP
     return cv2.warpPerspective(picture, pose, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
@@ -35,13 +35,15 @@ def warped_frame(frame: Array, pose: Array, grid: Grid, interpolation: int = cv2
 
 def coverage(pose: Array, shape: Shape) -> Array:
     """Mark the pixels of the reference view that a frame shows."""
-    flags = cv2.INTER_NEAREST | cv2.WARP_INVERSE_MAP
-    return cv2.warpPerspective(np.ones(shape[:2], np.uint8), pose, shape[1::-1], flags=flags).view(bool)
+    shown, fraction_bits = np.zeros(shape[:2], np.uint8), 4
+    corners = cv2.perspectiveTransform(_corners((shape[0] - 1, shape[1] - 1)), np.linalg.inv(pose))
+    outline = np.rint(corners.clip(-1e6, 1e6) * 2**fraction_bits).astype(np.int32)
+    return cv2.fillConvexPoly(shown, outline, (1,), shift=fraction_bits).view(bool)
 
 
 def displacement(pose: Array, shape: Shape) -> float:
     """Measure how far a pose moves the picture's corners on average, in pixels."""
-    corners = np.array([[[0, 0], [shape[1], 0], [0, shape[0]], [shape[1], shape[0]]]], float)
+    corners = _corners(shape)
     return float(np.linalg.norm(cv2.perspectiveTransform(corners, pose) - corners, axis=2).mean())
 
 
@@ -60,3 +62,7 @@ def resized_frame(frame: Array, old: Grid, new: Grid) -> Array:
     planes = [resized(old.luma(frame), (new.height, new.width))]
     planes += [resized(plane, (new.height // 2, new.width // 2)) for plane in old.chroma(frame)]
     return np.concatenate([plane.ravel() for plane in planes])
+
+
+def _corners(shape: Shape) -> Array:
+    return np.array([[[0, 0], [shape[1], 0], [shape[1], shape[0]], [0, shape[0]]]], float)

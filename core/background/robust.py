@@ -126,10 +126,17 @@ class RobustModel:
 
 
 @single_threaded_blas()
-def learn(samples: Array, grid: Grid, sensitivity: float = 1, *, progress: Progress = silent) -> RobustModel:
-    """Learn from frames spread over the clip, in order of time. What `sensitivity` finds is kept out of the model."""
+def learn(
+    samples: Array, grid: Grid, sensitivity: float = 1, most: int = 64, *, progress: Progress = silent
+) -> RobustModel:
+    """Learn from frames spread over the clip, in order of time. What `sensitivity` finds is kept out of the model.
+
+    All are searched for what lies behind resting things, and `most` of them serve for the rest.
+    """
     samples, lights = _lights(samples, grid)
-    centre, spread, has_rests = _centre(samples, lights, grid)
+    chosen = np.linspace(0, len(samples) - 1, min(most, len(samples))).round().astype(int)
+    centre, spread, has_rests = _centre(samples, lights, grid, chosen)
+    samples = samples[chosen]
     progress(1, 3)
     model = RobustModel(grid, _lighting_rows(centre, grid), np.hypot(spread, grid.filled(*NOISE_FLOOR)), has_rests)
     if rank := min(LEARNT_RANK, len(samples) // SAMPLES_A_VECTOR):
@@ -156,7 +163,7 @@ def _lights(samples: Array, grid: Grid) -> tuple[Array, Array]:
     return samples[lit], _robust_fit(values[lit], _surfaces(grid).take(probes, 1) * reference, noise, probes >= 0)
 
 
-def _centre(samples: Array, lights: Array, grid: Grid) -> tuple[Array, Array, bool]:
+def _centre(samples: Array, lights: Array, grid: Grid, chosen: Array | slice = np.s_[:]) -> tuple[Array, Array, bool]:
     """The scene above black, without the things that rest in it; its spread; and whether there are such things."""
     black, surfaces = _black(grid), _surfaces(grid)
 
@@ -166,7 +173,7 @@ def _centre(samples: Array, lights: Array, grid: Grid) -> tuple[Array, Array, bo
         return cv2.add(values, np.tile(black, (len(values), 1)), dtype=cv2.CV_8U)
 
     even = by_parts(evenly_lit, len(samples))
-    usual, spread = _stable_median(even, grid)
+    usual, spread = _stable_median(even[chosen], grid)
     centre, has_rests = resting.without_rests(even, usual, grid)
     return centre - black, spread * (centre == usual), has_rests
 

@@ -16,6 +16,8 @@ FEWEST_CORNERS, LEAST_AGREEMENT, SMALLEST_SIDE = 12, 0.25, 48
 TOLERANCE = 0.7
 # A homography follows perspective, but also noise, so it must explain this many times the corners of a similarity.
 PERSPECTIVE_GAIN = 1.1
+# A turn or zoom under this share does not bend a corner's window enough to matter.
+SLIGHT_TURN = 0.02
 
 
 class Tracker:
@@ -47,6 +49,8 @@ class Tracker:
     def search(self, picture: Array, guess: Array = IDENTITY) -> Array | None:
         """Return the pose however far it is from `guess`, by matching ORB features where tracking fails."""
         pose = self.track(picture, guess)
+        if pose is not None and np.abs(pose - guess)[:2, :2].max() < SLIGHT_TURN:
+            return pose
         if pose is None and self.has_texture:
             (places, known), (others, seen) = self._features, _orb_features(_evenly_lit(picture))
             if len(places) and len(others):

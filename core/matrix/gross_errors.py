@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from svdlab.core.arrays import Array
-from svdlab.core.background.rpca import robust_pca
+from svdlab.core.rpca import robust_pca
 from svdlab.progress import Progress, silent
 
 # In typical deviations of a column. Robust PCA is blind to an error's size, but its float32 arithmetic is not.

@@ -49,7 +49,7 @@ JOBS = (
         "background",
         "Background",
         "movie",
-        "Separate what moves from what stays, in a video from a fixed camera.",
+        "Separate what moves from what stays, in a video or a few photos.",
         "svdlab background",
     ),
     PageInfo("clustering", "Clustering", "bubble_chart", "Find groups of any shape in a table.", "svdlab cluster"),

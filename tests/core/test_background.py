@@ -8,10 +8,11 @@ from skimage import data
 from svdlab.core.background import alignment, morphology, robust
 from svdlab.core.background.frames import median
 from svdlab.core.background.poses import displacement, warped
-from svdlab.core.background.rpca import fit_rpca, robust_pca
+from svdlab.core.background.rpca import fit_rpca
 from svdlab.core.background.textbook import fit_textbook
 from svdlab.core.background.tracking import Tracker
 from svdlab.core.parallel import mapped
+from svdlab.core.rpca import robust_pca
 from svdlab.core.yuv import Grid
 from tests.filming import f_measure
 

@@ -1,12 +1,12 @@
 """A clip, whatever holds it."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from svdlab.core.arrays import Array
 from svdlab.errors import InputError
-from svdlab.formats.video.frames import Colours, Frame
+from svdlab.formats.video.frames import Colours, Converter, Frame
 
 # With two frames, nothing says which of them shows the background.
 FEWEST_FRAMES = 3
@@ -40,6 +40,18 @@ class Clip:
         frames = range(*self.times[:-1].searchsorted(edges))
         require_frames(len(frames), f"That range of {self.name}, which lasts {self.times[-1]:.4g} s,")
         return frames
+
+    def in_memory(self, span: range) -> "Clip":
+        """Return the clip with these frames decoded once and for all."""
+        kept = dict(self.frames(span))
+
+        def frames(indices: Sequence[int]) -> Iterator[tuple[int, Frame]]:
+            if not all(index in kept for index in indices):
+                return self.frames(indices)
+            converter = Converter(self.colours)
+            return ((index, replace(kept[index], converter=converter)) for index in indices)
+
+        return replace(self, frames=frames)
 
 
 def require_frames(count: int, subject: str) -> None:

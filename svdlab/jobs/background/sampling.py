@@ -9,6 +9,7 @@ from svdlab.core.arrays import Array
 from svdlab.core.background import alignment
 from svdlab.core.background.alignment import Alignment
 from svdlab.core.background.poses import displacement, rescaled, resized_frame, warped_frame
+from svdlab.core.parallel import mapped
 from svdlab.core.yuv import Grid
 from svdlab.formats.video.clip import Clip, require_frames
 from svdlab.formats.video.frames import Frame
@@ -30,6 +31,8 @@ PLAYABLE_PIXELS, HD_PIXELS = 4096 * 2304, 1920 * 1080
 SWAY_OVERLAP = 0.8
 # Rather than decode more pixels than this, a range with enough key frames is learnt from those alone.
 LONG_DECODE, FEWEST_KEYS = 2_000_000_000, 12
+# Sampling a short range decodes nearly all of it, so up to this many pixels are kept and not decoded again.
+KEPT_PIXELS = 32_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,6 +83,7 @@ def sample(
 ) -> Samples:
     """Take frames spread evenly from `start` to `end`, in seconds, and align them if the camera moves."""
     span, (most, pixels) = clip.between(start, end), WORKING_SIZES[method]
+    clip = clip.in_memory(span) if len(span) * clip.height * clip.width <= KEPT_PIXELS else clip
     grid, tracked = (Grid.within(clip.height, clip.width, size) for size in (pixels, TRACKED_PIXELS))
     wanted, found, full_size = _spread(span, most, clip), {}, {}
     is_outlined = method == "robust" and clip.height * clip.width > OUTLINED_FROM * grid.pixels
@@ -125,17 +129,14 @@ def _in_one_view(samples: Samples, camera: Camera, tracked: Array, full_size: di
     """Bring the samples into the reference view, and leave out those that show too little of it."""
     overlaps = camera.alignment.overlaps
     in_view, grid, large = overlaps >= alignment.LEAST_OVERLAP, samples.grid, export_grid(samples.clip)
-    poses, frames = {}, []
-    for index, frame in zip(samples.indices[in_view].tolist(), tracked[in_view], strict=True):
-        pose, steadied = camera.steadied(index, frame, grid)
-        assert pose is not None
-        poses[index] = pose
-        frames.append(steadied)
+    indices = samples.indices[in_view].tolist()
+    steadied = list(mapped(lambda pair: camera.steadied(*pair, grid), zip(indices, tracked[in_view], strict=True)))
+    poses = {index: pose for index, (pose, _) in zip(indices, steadied, strict=True) if pose is not None}
     whole = [warped_frame(full_size[at], pose_on(poses[at], grid, large), large) for at in full_size if at in poses]
     return replace(
         samples,
         indices=samples.indices[in_view],
-        frames=np.stack(frames),
+        frames=np.stack([frame for _, frame in steadied]),
         full_size=whole,
         notes=samples.notes + _out_of_view(samples, overlaps),
         camera_moves=True,

@@ -35,6 +35,8 @@ from svdlab.progress import Progress, silent, stage
 
 # The full-size frames of one batch hold no more than this, unless it is a single frame.
 BATCH_PIXELS = 9_000_000
+# Neighbouring frames say much the same of how a scene varies, so a short clip needs fewer samples for that.
+FRAMES_A_SAMPLE, FEWEST_SAMPLES = 8, 32
 
 # A frame's index, the frame, and its vector at each size that is needed.
 _Decoded = tuple[int, Frame, dict[Grid, Array]]
@@ -147,7 +149,8 @@ def learn(samples: Samples, rank: int = 1, sensitivity: float = 1, *, progress: 
     # Photos have spots instead, and scenery that is not aligned would pass for things that rest.
     may_rest = not samples.clip.is_photos and bool(samples.camera or not samples.camera_moves)
     if samples.method == "robust":
-        model = robust.learn(frames, grid, sensitivity, progress=progress)
+        most = max(FEWEST_SAMPLES, len(samples.span) // FRAMES_A_SAMPLE)
+        model = robust.learn(frames, grid, sensitivity, most, progress=progress)
         return Scene(samples, model, (RESTS_UNCOVERED,) * (may_rest and model.has_rests))
     few = frames[:: -(-len(frames) // WORKING_SIZES["robust"][0])]
     notes = (RESTS_KEPT,) * (may_rest and robust.has_rests(few, grid))
@@ -170,12 +173,18 @@ def separate(
     clip, model, grid, camera = scene.clip, scene.model, scene.grid, scene.samples.camera
     indices, outliner = scene.samples.span if indices is None else indices, scene.outliner if outlined else None
     grids = {grid, camera.alignment.grid} if camera else {grid}
+    samples = scene.samples
+    steadied_samples = dict(
+        zip(samples.indices.tolist(), zip(samples.poses, samples.frames, strict=False), strict=False)
+    )
 
     def read(index: int, frame: Frame) -> _Decoded:
         sizes = {size: frame.vector(size) for size in grids}
         return index, frame, sizes | ({outliner.grid: at_export_size(frame, clip)} if outliner else {})
 
     def steadied(index: int, _: Frame, sizes: dict[Grid, Array]) -> tuple[Array | None, Array]:
+        if index in steadied_samples:
+            return steadied_samples[index]
         return camera.steadied(index, sizes[camera.alignment.grid], grid) if camera else (None, sizes[grid])
 
     def finished(decoded: _Decoded, pose: Array | None, coordinates: Array, mask: Array) -> SeparatedFrame:
