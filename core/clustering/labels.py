@@ -2,56 +2,67 @@
 
 import numpy as np
 from scipy import sparse
-from sklearn.cluster import KMeans
-from sklearn.metrics import silhouette_score
-from sklearn.neighbors import NearestNeighbors
+from sklearn.metrics import pairwise_distances
 
 from svdlab.core.arrays import Array
 from svdlab.core.clustering.modes import LaplacianEigenpairs
+from svdlab.core.clustering.neighbours import bands, kmeans, nearest
 from svdlab.core.engine import svd
 from svdlab.core.qr import pivoted_qr
 from svdlab.core.sampling import sample_rows
+from svdlab.progress import Progress, silent
 
 SILHOUETTE_POINTS = 3000  # it compares all pairs
 KMEANS_POINTS = 50_000
 
 
-def spectral_labels(modes: LaplacianEigenpairs, clusters: int) -> Array:
+def spectral_labels(modes: LaplacianEigenpairs, clusters: int, *, progress: Progress = silent) -> Array:
     """Each point's cluster, from 1 up in order of first appearance."""
-    graph = modes.graph
-    of_nodes = (
-        _merged_components(modes, clusters) if modes.components.max() + 1 >= clusters else _grouped(modes, clusters)
-    )
+    graph, own = modes.graph, modes.own_clusters(clusters)
+    of_nodes = (_merged_components if modes.components.max() + 1 >= own else _grouped)(modes, own, progress)
     votes = graph.membership @ sparse.csr_array((np.ones(len(of_nodes)), (np.arange(len(of_nodes)), of_nodes)))
     strongest = np.repeat(np.maximum.reduceat(votes.data, votes.indptr[:-1]), np.diff(votes.indptr))
-    return _renumbered(np.maximum.reduceat(np.where(votes.data == strongest, votes.indices, 0), votes.indptr[:-1]))
+    found = np.maximum.reduceat(np.where(votes.data == strongest, votes.indices, 0), votes.indptr[:-1])
+    if graph.distant is not None:
+        found = np.where((graph.distant > 0) & (graph.distant <= clusters - own), -graph.distant, found)
+    return _renumbered(found)
 
 
-def kmeans_labels(points: Array, clusters: int) -> Array:
+def kmeans_labels(points: Array, clusters: int, *, progress: Progress = silent) -> Array:
     """Plain k-means on the points themselves."""
-    sample = points[sample_rows(len(points), KMEANS_POINTS)]
-    return _renumbered(KMeans(clusters, n_init=3, random_state=0).fit(sample).predict(points))
+    means = kmeans(points[sample_rows(len(points), KMEANS_POINTS)], clusters, tries=3, progress=progress)
+    return _renumbered(nearest(means.cluster_centers_, points, 1, progress)[1][:, 0])
 
 
-def silhouette(points: Array, labels: Array) -> float | None:
+def silhouette(points: Array, labels: Array, *, progress: Progress = silent) -> float | None:
     """Measure the silhouette, on a sample of a large table. It is None for one cluster, or a cluster a point."""
     rows = sample_rows(len(points), SILHOUETTE_POINTS)
-    return float(silhouette_score(points[rows], labels[rows])) if 1 < len(set(labels[rows])) < len(rows) else None
+    points, (_, own, sizes) = points[rows], np.unique(labels[rows], return_inverse=True, return_counts=True)
+    if not 1 < len(sizes) < len(rows):
+        return None
+    members, each = np.eye(len(sizes))[own], np.arange(len(rows))
+    sums = np.vstack(
+        [pairwise_distances(points[band], points) @ members for band in bands(len(rows), points.size, progress)]
+    )
+    within, sums[each, own] = sums[each, own] / np.maximum(sizes[own] - 1, 1), np.inf
+    between = (sums / sizes).min(axis=1)
+    return float(np.mean((sizes[own] > 1) * (between - within) / np.maximum(within, between).clip(1e-300)))
 
 
-def _grouped(modes: LaplacianEigenpairs, clusters: int) -> Array:
+def _grouped(modes: LaplacianEigenpairs, clusters: int, progress: Progress) -> Array:
     embedding, graph = modes.embedding(clusters), modes.graph
-    if graph.kind == "textbook" or not graph.is_low_dimensional:
-        means = KMeans(clusters, n_init=10, random_state=0)
-    else:  # pivoted QR picks one node of each cluster, with no luck involved (Damle, Minden and Ying, 2019)
-        vectors = modes.vectors[:, :clusters]
-        factors = svd(vectors[pivoted_qr(vectors.T).pivots[:clusters]].T)
-        means = KMeans(clusters, init=(factors.u @ factors.vt).T, n_init=1)
     weights = graph.membership.sum(axis=0) if graph.kind == "landmarks" else None
-    return np.asarray(means.fit(embedding, sample_weight=weights).labels_)
+    if graph.kind == "textbook" or not graph.is_low_dimensional:
+        return np.asarray(kmeans(embedding, clusters, tries=10, weights=weights, progress=progress).labels_)
+    # Pivoted QR picks one node of each cluster, with no luck involved (Damle, Minden and Ying, 2019).
+    vectors = modes.vectors[:, :clusters]
+    factors = svd(vectors[pivoted_qr(vectors.T).pivots[:clusters]].T)
+    return np.asarray(
+        kmeans(embedding, clusters, (factors.u @ factors.vt).T, weights=weights, progress=progress).labels_
+    )
 
 
-def _merged_components(modes: LaplacianEigenpairs, clusters: int) -> Array:
+def _merged_components(modes: LaplacianEigenpairs, clusters: int, progress: Progress) -> Array:
     """Merge the small and near connected components, if there are more of them than clusters."""
     nodes, components = modes.graph.nodes, modes.components.copy()
     sizes = np.bincount(components, modes.graph.membership.sum(axis=0))
@@ -59,7 +70,7 @@ def _merged_components(modes: LaplacianEigenpairs, clusters: int) -> Array:
         return components
     gaps = np.full((len(sizes), len(sizes)), np.inf)
     for component, row in enumerate(gaps):
-        distances = NearestNeighbors(n_neighbors=1).fit(nodes[components == component]).kneighbors(nodes)[0][:, 0]
+        distances = nearest(nodes[components == component], nodes, 1, progress)[0][:, 0]
         np.minimum.at(row, components[components != component], distances[components != component])
     for _ in range(len(sizes) - clusters):
         kept, gone = divmod(int(np.argmin(gaps * np.sqrt(np.minimum.outer(sizes, sizes) + 1))), len(sizes))

@@ -1,1 +1,1 @@
-"""Principal components: `summary` reduces the rows, `components` decomposes, and `diagnostics` follow."""
+"""Principal components: `preprocessing` and `summary` reduce the rows, `components` and `categories` decompose."""

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from svdlab.choices.observations import Scaling
 from svdlab.core.arrays import Array
 from svdlab.core.engine import svd
 from svdlab.core.pca.summary import Summary, summarise
@@ -18,6 +19,8 @@ class PcaModel:
     """A fitted PCA.
 
     `loadings` is columns × components, each of unit length. `variances` are the columns', after scaling.
+    Rotated components get their scores by a `projection` of their own. CA, MCA and FAMD give the rows `weights`, and
+    the columns `coordinates`.
     """
 
     count: int
@@ -27,6 +30,13 @@ class PcaModel:
     spectrum: Spectrum
     loadings: Array
     columns: tuple[Any, ...] = ()
+    projection: Array | None = None
+    weights: Array | None = None
+    coordinates: Array | None = None
+
+    @property
+    def is_rotated(self) -> bool:
+        return self.projection is not None
 
     @property
     def eigenvalues(self) -> Array:
@@ -42,7 +52,7 @@ class PcaModel:
     @property
     def correlations(self) -> Array:
         """The correlation of each column with each component. Their squares are the columns' cos²."""
-        correlations: Array = self.loadings * np.sqrt(self.eigenvalues / self.variances[:, None])
+        correlations: Array = self.loadings * np.sqrt(self.eigenvalues / self.variances.clip(1e-300)[:, None])
         return correlations
 
     @property
@@ -61,7 +71,10 @@ class PcaModel:
         return centred
 
     def scores(self, values: Array, rank: int | None = None) -> Array:
-        scores: Array = self.standardised(values) @ self.loadings[:, :rank]
+        return self.projected(self.standardised(values), rank)
+
+    def projected(self, standardised: Array, rank: int | None) -> Array:
+        scores: Array = standardised @ (self.loadings if self.projection is None else self.projection)[:, :rank]
         return scores
 
     def reconstruction(self, scores: Array) -> Array:
@@ -71,15 +84,17 @@ class PcaModel:
         return rebuilt
 
 
-def pca(values: Array, rank: int | None = None, *, scale: bool = True, progress: Progress = silent) -> PcaModel:
+def pca(values: Array, rank: int | None = None, *, scale: Scaling = True, progress: Progress = silent) -> PcaModel:
     """The first `rank` components of finite rows × columns, or all of the at most n − 1."""
     model = pca_of(summarise(np.asarray(values), progress=progress), rank, scale=scale, progress=progress)
     return replace(model, columns=tuple(getattr(values, "columns", ())))
 
 
-def pca_of(summary: Summary, rank: int | None = None, *, scale: bool = True, progress: Progress = silent) -> PcaModel:
+def pca_of(
+    summary: Summary, rank: int | None = None, *, scale: Scaling = True, progress: Progress = silent
+) -> PcaModel:
     shape = summary.count - 1, len(summary.mean)
-    divisors = np.where(summary.constant | (not scale), 1, np.sqrt(summary.variances))
+    divisors = np.where(summary.constant | (not scale), 1, summary.variances ** (0.25 if scale == "pareto" else 0.5))
     factors = svd(
         summary.factor / divisors if scale else summary.factor, min(rank or min(shape), *shape), progress=progress
     )

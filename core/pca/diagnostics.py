@@ -1,16 +1,13 @@
-"""How many components to keep, which rows stand out, and where a group lies."""
+"""How many components to keep, where each row lies, and where a group lies."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import special
 
 from svdlab.core.arrays import Array
 from svdlab.core.engine import svd
 from svdlab.core.pca.components import PcaModel
 from svdlab.progress import Progress, silent
-
-CONFIDENCE = 0.99  # of the limits on T² and Q
 
 # Parallel analysis tries up to 100 random tables, and fewer of large ones, whose eigenvalues scatter less.
 TRIAL_CELLS = 2_000_000
@@ -24,10 +21,9 @@ class Distances:
     t2: Array
     q: Array
 
-    @property
-    def contributions(self) -> Array:
+    def contributions(self, weights: Array | None = None) -> Array:
         """Each row's share of each component."""
-        squares = self.scores**2
+        squares = self.scores**2 if weights is None else self.scores**2 * weights[:, None]
         shares: Array = squares / np.maximum(squares.sum(axis=0), np.finfo(float).tiny)
         return shares
 
@@ -41,24 +37,12 @@ class Distances:
 
 def distances(model: PcaModel, values: Array, rank: int) -> Distances:
     rest = model.standardised(values)
-    scores = rest @ model.loadings[:, :rank]
+    scores = model.projected(rest, rank)
     rest -= scores @ model.loadings[:, :rank].T
     real = min(rank, model.spectrum.numerical_rank)
     t2 = scores[:, :real] ** 2 @ (1 / model.eigenvalues[:real])
     q = np.einsum("ij,ij->i", rest, rest)
     return Distances(scores, t2, np.where(q > 1e-20 * model.variances.sum(), q, 0))
-
-
-def outlier_limits(fitted: Distances) -> tuple[float, float]:
-    """Find the fitted rows' limits: T² by its beta law, and Q by a scaled χ² of the same mean and variance."""
-    count, rank = fitted.scores.shape
-    t2 = q = np.inf
-    if count > rank + 1:
-        t2 = (count - 1) ** 2 / count * special.betaincinv(rank / 2, (count - rank - 1) / 2, CONFIDENCE)
-    if (variance := fitted.q.var(ddof=1)) > 0:
-        mean = fitted.q.mean()
-        q = variance / (2 * mean) * special.chdtri(2 * mean**2 / variance, 1 - CONFIDENCE)
-    return float(t2), float(q)
 
 
 def parallel_analysis(model: PcaModel, *, progress: Progress = silent) -> Array:

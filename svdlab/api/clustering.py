@@ -8,6 +8,7 @@ from sklearn.utils.validation import check_is_fitted
 from svdlab.api.estimators import TableEstimator
 from svdlab.api.inputs import tell
 from svdlab.api.results import Reportable
+from svdlab.choices.observations import Normalisation, Preset, Scaling
 from svdlab.jobs import clustering as job
 
 if TYPE_CHECKING:
@@ -21,10 +22,10 @@ class SpectralClustering(ClusterMixin, TableEstimator, Reportable):  # type: ign
     ----------
     n_clusters : int, optional
         By default, the count that the spectrum suggests.
-    scale : bool
-        Scale each variable to unit variance.
     sigma : float, optional
         Use the textbook's graph with a kernel of this width, in place of nearest neighbours.
+    scale, prepare, normalise, min_mean, log, derivative, window, top
+        As for `PCA`.
 
     Attributes
     ----------
@@ -33,12 +34,27 @@ class SpectralClustering(ClusterMixin, TableEstimator, Reportable):  # type: ign
     suggested_counts_ : list of int
     """
 
-    def __init__(self, n_clusters: int | None = None, scale: bool = True, sigma: float | None = None) -> None:
+    def __init__(
+        self,
+        n_clusters: int | None = None,
+        scale: Scaling | None = None,
+        sigma: float | None = None,
+        *,
+        prepare: Preset | None = None,
+        normalise: Normalisation | None = None,
+        min_mean: float | None = None,
+        log: bool | None = None,
+        derivative: int | None = None,
+        window: int | None = None,
+        top: int | None = None,
+    ) -> None:
+        self.prepare, self.normalise, self.min_mean, self.log = prepare, normalise, min_mean, log
+        self.derivative, self.window, self.top = derivative, window, top
         self.n_clusters, self.scale, self.sigma = n_clusters, scale, sigma
 
     def fit(self, X: Any, y: object = None) -> Self:
         """Cluster the rows of X, which is an array, a DataFrame or a path."""
-        data = self._observations(X, self._validated(X, reset=True, ensure_min_samples=2), self.scale)
+        data = self._observations(X, self._validated(X, reset=True, ensure_min_samples=2), self._preparation())
         self._result = job.cluster_observations(data, self.n_clusters, self.sigma)
         self.labels_ = self._result.clusters.labels - 1
         self.suggested_counts_ = self._result.eigenpairs.suggested_counts

@@ -1,5 +1,6 @@
 """What the scikit-learn estimators share."""
 
+from dataclasses import fields
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,15 @@ from sklearn.utils.validation import validate_data
 from svdlab.api.inputs import FilePath, is_path
 from svdlab.api.tables import read_observations
 from svdlab.core.arrays import Array
+from svdlab.core.pca.preprocessing import Steps, preprocess
 from svdlab.formats.source import Source
 from svdlab.formats.tables import Table, read_table
 from svdlab.formats.tables.options import TableOptions
 from svdlab.formats.tables.table import frame_of
 from svdlab.jobs.observations import Observations, Preparation
+from svdlab.jobs.observations.recoding import Recoding
+
+GROUPS = "(group)"  # the column for groups that are given beside the data
 
 
 class TableEstimator(BaseEstimator):  # type: ignore[misc]
@@ -36,12 +41,19 @@ class TableEstimator(BaseEstimator):  # type: ignore[misc]
         table = read_table(path)
         return pd.DataFrame(table.numbers(columns, gaps=False), columns=columns)
 
-    def _observations(self, X: Any, values: Array, scale: bool, groups: Any = None) -> Observations:
-        """Wrap validated values for the jobs, with the names of their rows and columns."""
+    def _observations(self, X: Any, values: Array, how: Preparation, groups: Any = None) -> Observations:
+        """Prepare validated values for the jobs, with the names of their rows and columns."""
         names = getattr(self, "feature_names_in_", None)
         frame = frame_of(values) if names is None else pd.DataFrame(values, columns=names, copy=False)
         columns, has_names = tuple(frame.columns), isinstance(X, pd.DataFrame)
         frame = frame.set_axis(X.index) if has_names else frame
-        frame = frame if groups is None else frame.assign(**{"(group)": np.asarray(groups, str)})
+        frame = frame if groups is None else frame.assign(**{GROUPS: np.asarray(groups, str)})
         table = Table("the data", frame, TableOptions(row_names=has_names), source=Source.of(X) if is_path(X) else None)
-        return Observations(table, columns, np.arange(len(values)), values, (), (), Preparation(scale=scale))
+        values, preprocessor = preprocess(values, how.steps)
+        recoding, labels = Recoding(columns, {}, preprocessor), tuple(frame.columns[len(columns) :])
+        return Observations(table, recoding.names, np.arange(len(values)), values, (), labels, how, recoding)
+
+    def _preparation(self, **more: Any) -> Preparation:
+        """Collect the parameters that `PCA` and `SpectralClustering` share."""
+        steps = {step.name: getattr(self, step.name) for step in fields(Steps)}
+        return Preparation.of(self.prepare, scale=self.scale, **steps, **more)

@@ -1,6 +1,7 @@
 """A clustering as headlines and charts."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,17 +10,17 @@ import plotly.graph_objects as go
 from svdlab.core.arrays import Array
 from svdlab.core.clustering.labels import SILHOUETTE_POINTS
 from svdlab.core.clustering.modes import LaplacianEigenpairs
-from svdlab.figures import charts, references
-from svdlab.figures.content import Description, Headline, Section
-from svdlab.figures.imputation import ILIN_RAIKO
-from svdlab.figures.observations import preparation_flags, preparation_sentence, reading_lines
+from svdlab.figures import charts, observations, references
+from svdlab.figures.charts import chart_text
+from svdlab.figures.content import Description, Headline, Listing, Section
 from svdlab.figures.points import coloured_dots, drawn_rows, sample_caption, scatter
 from svdlab.figures.recipe import Recipe, call, command
 from svdlab.jobs import clustering as job
-from svdlab.jobs.clustering import Clustering, Clusters
+from svdlab.jobs.clustering import Clustering, Clusters, profiles
 from svdlab.jobs.steps import StepRunner
 from svdlab.wording import counted, dimensions
 
+NAMED_ROWS = 40
 SPECTRUM = "Spectrum"
 SILHOUETTE = (
     "From −1 to 1: how much closer points are to their own cluster than to the next one. It favours round clusters, "
@@ -40,6 +41,8 @@ def describe(result: Clustering) -> Description:
     ]
     sections: dict[str, Callable[[StepRunner], Section]] = {
         "Clusters": lambda run: beside_kmeans(clusters, run),
+        "Profiles": lambda run: profile(run("Profiling the clusters", profiles.profile, clusters)),
+        "Heat map": lambda run: heat_map(clusters, run),
         "Embedding": lambda run: embedding(clusters, eigenpairs),
         "Affinity": lambda run: affinity(run("Sorting affinities", job.sorted_affinity, eigenpairs, clusters), result),
         SPECTRUM: lambda run: spectrum(eigenpairs, count),
@@ -53,11 +56,11 @@ def describe(result: Clustering) -> Description:
         "landmarks": (f"{len(eigenpairs.graph.nodes):,} landmarks (Chen and Cai, 2011)", [references.CHEN_CAI]),
     }[eigenpairs.graph.kind]
     methods = (
-        f"{preparation_sentence(data)} We applied spectral clustering (von Luxburg, 2007) to a graph of {graph}. "
-        f"This gave {counted(count, 'cluster')} of {clusters.sizes.min():,} to {clusters.sizes.max():,} observations, "
-        f"with a mean silhouette of {_score(clusters.silhouette)}."
+        f"{observations.preparation_sentence(data)} We applied spectral clustering (von Luxburg, 2007) to a graph of "
+        f"{graph}. This gave {counted(count, 'cluster')} of {clusters.sizes.min():,} to {clusters.sizes.max():,} "
+        f"observations, with a mean silhouette of {_score(clusters.silhouette)}."
     )
-    cited = [references.VON_LUXBURG, *cited, *[ILIN_RAIKO] * data.preparation.impute]
+    cited = [references.VON_LUXBURG, *cited, *observations.cited(data)]
     return Description("Spectral clustering", headlines, result.notes, sections, methods, cited, _recipe(result))
 
 
@@ -73,9 +76,63 @@ def beside_kmeans(clusters: Clusters, run: StepRunner) -> Section:
     return [figures, " ".join(scores), *sample_caption(len(coordinates))]
 
 
+def profile(found: profiles.Profiles) -> Section:
+    table = found.deviations.iloc[:, profiles.telling_columns(found)].T
+    cells = _standardised(table) | {"x": [str(number) for number in table.columns]}
+    cells |= {"texttemplate": "%{z:.1f}"} if table.shape[1] <= 12 else {}
+    return [
+        Listing(profiles.summary_table(found)),
+        "In brackets is how far the cluster's mean lies from the overall mean, in standard deviations.",
+        charts.chart("Cluster means", "Cluster", "", [cells], xaxis_type="category", **_variable_axis(table)),
+    ]
+
+
+def heat_map(clusters: Clusters, run: StepRunner) -> Section:
+    found = run(
+        "Ordering the heat map", profiles.heat_map, clusters, run("Profiling the clusters", profiles.profile, clusters)
+    )
+    table, sizes = found.cells, np.bincount(found.clusters)[1:]
+    names, ends = list(map(chart_text, table.columns)), np.cumsum(sizes) - 0.5
+    cells = _standardised(table) | {"text": [names] * len(table), "hoverinfo": "text+y+z"}
+    line = {"type": "line", "yref": "paper", "y0": 0, "y1": 1, "line": {"color": charts.GREY, "width": 2}}
+    style = _variable_axis(table) | {"shapes": [line | {"x0": end, "x1": end} for end in ends[:-1]]}
+    if len(names) <= NAMED_ROWS:
+        ticks = {
+            "tickvals": np.arange(len(names)),
+            "ticktext": [f"{a} ({b})" for a, b in zip(names, found.clusters, strict=True)],
+        }
+    else:
+        ticks = {"tickvals": ends - sizes / 2, "ticktext": np.arange(1, len(sizes) + 1)}
+    rows, columns = clusters.points.values.shape
+    return [
+        charts.chart(
+            "Clustered heat map", "Observations by cluster", "", [cells], xaxis=ticks | {"zeroline": False}, **style
+        ),
+        "Variables, and the rows within a cluster, are in the order of Ward's hierarchical clustering."
+        + f" These are a random {len(names):,} of the {rows:,} rows." * (len(names) < rows)
+        + f" These are the {len(table)} variables that differ most between clusters." * (len(table) < columns),
+    ]
+
+
+def _standardised(table: pd.DataFrame) -> dict[str, Any]:
+    bar = {"title": {"text": "Standard deviations", "side": "right"}, "thickness": 12}
+    colours = {"colorscale": charts.DIVERGING, "zmin": -2.5, "zmax": 2.5, "colorbar": bar}
+    return {"type": "heatmap", "z": table.to_numpy(), "y": list(map(chart_text, table.index)), **colours}
+
+
+def _variable_axis(table: pd.DataFrame) -> dict[str, Any]:
+    return {
+        "yaxis": {"type": "category", "dtick": 1, "autorange": "reversed"},
+        "height": max(140 + 15 * len(table), 360),
+    }
+
+
 def embedding(clusters: Clusters, eigenpairs: LaplacianEigenpairs) -> Section:
     drawn = drawn_rows(len(clusters.labels))
-    places = eigenpairs.graph.membership[drawn] @ eigenpairs.embedding(len(clusters.sizes))[:, :3]
+    places = (
+        eigenpairs.graph.membership[drawn]
+        @ eigenpairs.embedding(max(eigenpairs.own_clusters(len(clusters.sizes)), 2))[:, :3]
+    )
     first = 2 if eigenpairs.graph.kind == "textbook" else 1
     axes = [f"Eigenvector {first + at}" for at in range(places.shape[1])]
     return [
@@ -102,23 +159,30 @@ def affinity(cells: Array, result: Clustering) -> Section:
 
 def spectrum(eigenpairs: LaplacianEigenpairs, count: int) -> Section:
     counts, suggested = np.arange(2, len(eigenpairs.eigenvalues)), eigenpairs.suggested_counts
-    colours = [charts.ORANGE if k in suggested else charts.BLUE for k in counts]
+    largest = counts[np.argsort(-eigenpairs.jumps, kind="stable")[:3]]
+    colours = [charts.ORANGE if k in largest else charts.BLUE for k in counts]
     bars = {"type": "bar", "x": counts, "y": eigenpairs.jumps, "marker": {"color": colours}, "name": "Ratio"}
     figures = (
         charts.chart("The Laplacian's smallest eigenvalues", "k", "λₖ", [charts.curve(eigenpairs.eigenvalues, "λₖ")]),
         charts.chart("Eigengaps", "Clusters k", "λₖ₊₁ / λₖ", [bars], yaxis=charts.LOG_AXIS),
     )
     caption = f"The largest gaps, in orange, suggest these numbers of clusters: {', '.join(map(str, suggested))}."
+    caption += " The first also counts the small, distant groups." * bool(eigenpairs.graph.distant_count)
+    count = eigenpairs.own_clusters(count)
     return [[charts.mark(figure, f" k = {count}", x=count) for figure in figures], *[caption] * bool(suggested)]
 
 
 def _recipe(result: Clustering) -> Recipe:
     data, count = result.clusters.points.data, len(result.clusters.sizes)
-    flags = preparation_flags(data) | {"label": data.preparation.label, "clusters": count, "sigma": result.sigma}
-    model = call("svdlab.SpectralClustering", count, scale=data.preparation.scale, sigma=result.sigma)
-    inputs = list(filter(None, [data.table.source]))
-    commands = [command("cluster", [source.name], flags | {"o": "clusters.csv"}) for source in inputs]
-    python = [*reading_lines(data), f"result = {model}.fit_predict(table) + 1"]
+    flags = observations.preparation_flags(data) | {
+        "label": data.preparation.label,
+        "clusters": count,
+        "sigma": result.sigma,
+    }
+    model = call("svdlab.SpectralClustering", count, **observations.estimator_keywords(data), sigma=result.sigma)
+    inputs = observations.input_files(data)
+    commands = [command("cluster", [source.name], flags | {"o": "clusters.csv"}) for source in inputs[:1]]
+    python = [*observations.reading_lines(data), f"result = {model}.fit_predict(table) + 1"]
     return Recipe(inputs, flags | {"scale": data.preparation.scale}, commands, python)
 
 

@@ -12,7 +12,8 @@ from svdlab.figures import charts
 from svdlab.figures.charts import chart_text
 
 DRAWN_ROWS, SVG_ROWS, MOST_GROUPS = 20_000, 2000, 40
-SYMBOLS = ("circle", "diamond", "square", "cross", "x")
+SYMBOLS = ("circle", "diamond", "square", "cross", "x", "circle-open", "diamond-open", "square-open")
+FEW_ROWS = 100  # these get larger points
 
 
 def drawn_rows(count: int) -> Array:
@@ -53,20 +54,48 @@ def dots(points: Array, names: Sequence[str], name: str, **marker: Any) -> chart
     }
 
 
-def coloured_dots(points: Array, names: Sequence[str], by: "pd.Series[Any] | None") -> list[charts.Trace]:
-    """A trace for each group of `by`, or one with a colour scale if `by` measures something."""
-    if by is None:
-        return [dots(points, names, "Rows", color=charts.BLUE)]
-    if (groups := as_groups(by)) is None:
-        bar = {"title": {"text": chart_text(by.name), "side": "right"}, "thickness": 12}
-        return [dots(points, names, "Rows", color=by.to_numpy(float), colorscale=charts.SEQUENTIAL, colorbar=bar)]
-    return [
-        {
-            **dots(points[rows], [names[row] for row in rows], name, color=colour_of(at), symbol=_symbol_of(at)),
+def coloured_dots(
+    points: Array,
+    names: Sequence[str],
+    by: "pd.Series[Any] | None",
+    shapes: "pd.Series[Any] | None" = None,
+    ids: Array | None = None,
+) -> list[charts.Trace]:
+    """A trace for each group of `by`, or one with a colour scale if `by` measures something.
+
+    The groups of `shapes` get a symbol each, and a selection in the chart reports the points' `ids`.
+    """
+    everything, groups = np.arange(len(points)), None if by is None else as_groups(by)
+    kinds, symbols = {} if shapes is None else as_groups(shapes) or {}, np.empty(len(points), object)
+    for at, rows in enumerate(kinds.values()):
+        symbols[rows] = SYMBOLS[at % len(SYMBOLS)]
+
+    def trace(rows: Array, name: str, **marker: Any) -> charts.Trace:
+        marker |= {"symbol": symbols[rows]} if kinds else {}
+        marker |= {"size": 10} if len(points) <= FEW_ROWS and points.shape[1] == 2 else {}
+        return {
+            **dots(points[rows], [names[row] for row in rows], name, **marker),
             **({"type": "scattergl"} if len(points) > SVG_ROWS and points.shape[1] == 2 else {}),
+            **({} if ids is None else {"customdata": ids[rows].tolist()}),
+            **({"showlegend": False} if kinds else {}),
         }
-        for at, (name, rows) in enumerate(groups.items())
-    ]
+
+    def key(name: str, colour: str, symbol: str) -> charts.Trace:
+        return dots(np.full((1, points.shape[1]), np.nan), [""], name, color=colour, symbol=symbol, size=9)
+
+    if groups is not None:
+        traces = [
+            trace(rows, name, color=colour_of(at), symbol=_symbol_of(at))
+            for at, (name, rows) in enumerate(groups.items())
+        ]
+    elif by is not None:
+        bar = {"title": {"text": chart_text(by.name), "side": "right"}, "thickness": 12}
+        traces = [trace(everything, "Rows", color=by.to_numpy(float), colorscale=charts.SEQUENTIAL, colorbar=bar)]
+    else:
+        traces = [trace(everything, "Rows", color=charts.BLUE)]
+    # With two factors, a trace has several symbols, so the legend has entries of its own.
+    colours = [key(name, colour_of(at), "circle") for at, name in enumerate(groups or {}) if kinds]
+    return [*traces, *colours, *(key(name, charts.GREY, symbols[rows[0]]) for name, rows in kinds.items())]
 
 
 def scatter(title: str, axes: Sequence[str], traces: Sequence[charts.Trace], **style: Any) -> Any:

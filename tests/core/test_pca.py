@@ -7,6 +7,7 @@ from scipy import stats
 from svdlab.core.imputation import impute_missing
 from svdlab.core.pca import diagnostics
 from svdlab.core.pca.components import pca
+from svdlab.core.pca.outliers import outlier_limits
 from svdlab.core.pca.summary import Summary, summarise
 
 
@@ -46,7 +47,7 @@ def test_correlations_contributions_and_cos2_by_their_definitions():
     assert np.allclose(model.correlations, np.corrcoef(values.T, model.scores(values).T)[:5, 5:])
     rows, centred = diagnostics.distances(model, values, 2), values - values.mean(axis=0)
     assert np.allclose(rows.cos2, rows.scores**2 / np.sum(centred**2, axis=1, keepdims=True))
-    assert np.allclose([*rows.contributions.sum(axis=0), *model.contributions.sum(axis=0)], 1)
+    assert np.allclose([*rows.contributions().sum(axis=0), *model.contributions.sum(axis=0)], 1)
 
 
 def test_t2_in_all_components_is_the_mahalanobis_distance():
@@ -58,10 +59,11 @@ def test_t2_in_all_components_is_the_mahalanobis_distance():
 
 def test_one_normal_row_in_a_hundred_passes_each_limit():
     values = planted(40_000, 10)
-    found = diagnostics.distances(pca(values, scale=False), values, 3)
-    t2_limit, q_limit = diagnostics.outlier_limits(found)
-    assert t2_limit == pytest.approx(stats.chi2.ppf(0.99, 3), rel=1e-3)
-    assert np.mean(found.q > q_limit) == pytest.approx(0.01, abs=0.002)
+    found = diagnostics.distances(model := pca(values, scale=False), values, 3)
+    limits = outlier_limits(model, found)
+    assert limits.t2_limit == pytest.approx(stats.chi2.ppf(0.99, 3), rel=1e-3)
+    assert np.mean(limits.t2(found.scores) > limits.t2_limit) == pytest.approx(0.01, abs=0.002)
+    assert np.mean(found.q > limits.q_limit) == pytest.approx(0.01, abs=0.002)
 
 
 @pytest.mark.parametrize("shape", [(300, 20), (30, 200)])

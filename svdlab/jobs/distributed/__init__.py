@@ -19,7 +19,7 @@ from svdlab.formats.tables.factors import factor_frames
 from svdlab.jobs import observations
 from svdlab.jobs.distributed.parts import connected, open_parts
 from svdlab.jobs.notes import lowered_rank, tied_values
-from svdlab.jobs.pca import component_names
+from svdlab.jobs.pca.tables import component_names
 from svdlab.progress import Progress, stage
 from svdlab.wording import left_out
 
@@ -54,7 +54,7 @@ def pca(
         parts = replace(parts, columns=np.compress(~summary.constant, parts.columns).tolist())
         model = fit(summary.of_columns(~summary.constant))
         if folder:
-            names = component_names(len(model.eigenvalues))
+            names = component_names(model)
             parts.write_products(model.scores, names, folder, run, stage(progress, 0.5, 1))
     return model, parts.columns, [*parts.notes, *notes]
 

@@ -20,7 +20,7 @@ from svdlab.formats.tables import Table, write_table
 from svdlab.jobs.observations import USUAL, Observations, Preparation, nothing_varies, observe
 from svdlab.jobs.steps import StepRunner, run_directly
 from svdlab.progress import Progress, silent, stage
-from svdlab.wording import counted, listed, quoted, unique_names
+from svdlab.wording import counted, unique_names
 
 # How far the spectrum goes, and with it the suggested counts, unless more clusters are asked for.
 USUAL_CLUSTERS = 40
@@ -90,23 +90,27 @@ def cluster_observations(
     if not np.ptp(data.values, axis=0).any():
         raise nothing_varies(data.table.name)
     points = run("Centring the rows", to_points, data)
-    width = run("Measuring distances", typical_sigma, points) if sigma == "typical" else sigma
+    width = run("Measuring distances", typical_sigma, points, progress=progress) if sigma == "typical" else sigma
     computed = USUAL_CLUSTERS if (count or 0) <= USUAL_CLUSTERS else MOST_CLUSTERS
     eigenpairs = run("Building the graph", find_eigenpairs, points, width, computed, progress=progress)
-    clusters = run("Clustering", cluster, points, eigenpairs, count or suggested_count(eigenpairs))
+    clusters = run("Clustering", cluster, points, eigenpairs, count or suggested_count(eigenpairs), progress=progress)
     found = len(clusters.sizes)
     fewer = [f"The table has room for only {counted(found, 'cluster')}."] if found < (count or 0) else []
-    return Clustering(clusters, eigenpairs, width, (*data.table.notes, *data.notes, *fewer))
+    distant = found - eigenpairs.own_clusters(found)
+    small = [f"Small groups far from all other rows make {counted(distant, 'cluster')}."] if distant else []
+    return Clustering(clusters, eigenpairs, width, (*data.table.notes, *data.notes, *fewer, *small))
 
 
 def to_points(data: Observations) -> Points:
     centred = data.values - data.values.mean(axis=0)
-    deviations = centred.std(axis=0, ddof=1) if data.preparation.scale else 1
+    scale = data.preparation.scale
+    deviations = centred.std(axis=0, ddof=1) ** (0.5 if scale == "pareto" else 1) if scale else 1
     return Points(data, centred / np.where(deviations, deviations, 1))
 
 
-def typical_sigma(points: Points) -> float:
-    return float(f"{graphs.typical_spacing(points.values[sample_rows(len(points.values), 5000)]):.2g}")
+def typical_sigma(points: Points, *, progress: Progress = silent) -> float:
+    sample = points.values[sample_rows(len(points.values), 5000)]
+    return float(f"{graphs.typical_spacing(sample, progress=progress):.2g}")
 
 
 def find_eigenpairs(
@@ -128,40 +132,39 @@ def find_eigenpairs(
             f"{len(points.values):,}: use the default graph, or raise SVDLAB_MAX_CELLS."
         )
     else:
-        graph = graphs.textbook_graph(points.values, sigma)
+        graph = graphs.textbook_graph(points.values, sigma, progress=stage(progress, 0, 0.8))
     return modes.lowest_modes(graph, max(clusters, USUAL_CLUSTERS) + 1, progress=stage(progress, 0.8, 1))
 
 
 def most_clusters(found: LaplacianEigenpairs) -> int:
-    return min(len(found.graph.nodes), MOST_CLUSTERS)
+    return min(len(found.graph.nodes) + found.graph.distant_count, MOST_CLUSTERS)
 
 
 def suggested_count(found: LaplacianEigenpairs) -> int:
     return next(iter(found.suggested_counts), 2)
 
 
-def cluster(points: Points, found: LaplacianEigenpairs, clusters: int) -> Clusters:
-    return _scored(points, labels.spectral_labels(found, min(clusters, most_clusters(found))))
+def cluster(points: Points, found: LaplacianEigenpairs, clusters: int, *, progress: Progress = silent) -> Clusters:
+    numbers = labels.spectral_labels(found, min(clusters, most_clusters(found)), progress=progress)
+    return _scored(points, numbers, progress)
 
 
-def cluster_by_kmeans(points: Points, clusters: int) -> Clusters:
-    return _scored(points, labels.kmeans_labels(points.values, clusters))
+def cluster_by_kmeans(points: Points, clusters: int, *, progress: Progress = silent) -> Clusters:
+    return _scored(points, labels.kmeans_labels(points.values, clusters, progress=progress), progress)
 
 
 def _adjusted_rand_index(data: Observations, column: str, found: Array) -> float:
     """Compare with a column of true groups, over the rows that have one."""
-    if column not in (columns := list(data.table.frame.columns)):
-        raise InputError(f"{data.table.name} has no column {quoted(column)}: choose from {listed(columns)}.")
     truth = pd.factorize(data.column(column))[0]
     return float(adjusted_rand_score(truth[truth >= 0], found[truth >= 0]))
 
 
-def coordinates(points: Points) -> tuple[Array, list[str]]:
+def coordinates(points: Points, *, progress: Progress = silent) -> tuple[Array, list[str]]:
     """Where to draw the points, and the axes' names: the columns themselves, or above three their first components."""
     data = points.data
     if len(data.columns) <= graphs.FEW_COLUMNS:
         return data.values, list(data.columns)
-    model = pca(points.values, 2, scale=False)
+    model = pca(points.values, 2, scale=False, progress=progress)
     return model.scores(points.values), [f"PC{at + 1} ({share:.1%})" for at, share in enumerate(model.explained)]
 
 
@@ -177,16 +180,18 @@ def sorted_affinity(found: LaplacianEigenpairs, clusters: Clusters, side: int = 
     return dense(blocks @ graph.affinity @ blocks.T)
 
 
-def clusters_file(clusters: Clusters, suffix: str) -> bytes:
-    """The table as it was read, with a column `cluster` that is empty where a row was dropped."""
-    data = clusters.points.data
-    frame = data.table.frame
-    numbers = data.in_all_rows(pd.DataFrame({"cluster": pd.array(clusters.labels, "Int64")}))
-    own = frame.set_axis(unique_names(["cluster", *frame.columns])[1:], axis=1)
+def clusters_file(clusters: Clusters, suffix: str, with_kmeans: bool = False, *, progress: Progress = silent) -> bytes:
+    """The table as it was read, its added annotations, and a column `cluster` that is empty where a row was dropped."""
+    data, found = clusters.points.data, {"cluster": clusters.labels}
+    if with_kmeans:
+        found["k-means"] = labels.kmeans_labels(clusters.points.values, len(clusters.sizes), progress=progress)
+    frame = pd.concat([data.table.frame, data.added], axis=1)
+    numbers = data.in_all_rows(pd.DataFrame(found, dtype="Int64"))
+    own = frame.set_axis(unique_names([*found, *frame.columns])[len(found) :], axis=1)
     return write_table(pd.concat([own, numbers], axis=1), suffix, index=bool(data.table.how.row_names))
 
 
-def _scored(points: Points, found: Array) -> Clusters:
+def _scored(points: Points, found: Array, progress: Progress) -> Clusters:
     label = points.data.preparation.label
     ari = _adjusted_rand_index(points.data, label, found) if label else None
-    return Clusters(points, found, labels.silhouette(points.values, found), ari)
+    return Clusters(points, found, labels.silhouette(points.values, found, progress=progress), ari)
