@@ -79,7 +79,7 @@ def quality(folder: Path) -> Row:
         name: evaluation.evaluate(tests, asking.scorer_of(index, name)).average_precision for name in ("blend", "lsi")
     }
     for name, peer in ("gensim", gensim), ("bm25s", Bm25s(texts)):
-        found[name] = np.mean([tests.mark(case, peer.scores(case.text)).average_precision for case in tests.cases])
+        found[name] = np.mean([tests.evaluate(case, peer.scores(case.text)).average_precision for case in tests.cases])
     remark = "MAP " + ", ".join(f"{name} {score:.3f}" for name, score in found.items())
     return Row(f"Index {folder.name}", seconds, "gensim", peer_seconds, remark)
 

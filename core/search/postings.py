@@ -46,7 +46,22 @@ class Postings:
         places = np.arange(len(which)) + (self.starts[rows] - (np.cumsum(sizes) - sizes))[which]
         return which, self.documents[places], self.counts[places]
 
+    def having(self, row: int) -> Array:
+        """Tell for each document whether it has this row. None has a negative one."""
+        found = np.zeros(self.shape[1], bool)
+        if row >= 0:
+            found[self.documents[self.starts[row] : self.starts[row + 1]]] = True
+        return found
+
     def column(self, document: int) -> tuple[Array, Array]:
         """The rows that a document has, and its counts."""
-        places = np.flatnonzero(self.documents == document)
+        return self._at(np.flatnonzero(self.documents == document))
+
+    def summed(self, documents: range) -> tuple[Array, Array]:
+        """The rows that neighbouring documents have, and their total counts."""
+        rows, counts = self._at(np.flatnonzero((self.documents >= documents.start) & (self.documents < documents.stop)))
+        distinct, which = np.unique(rows, return_inverse=True)
+        return distinct, np.bincount(which, counts)
+
+    def _at(self, places: Array) -> tuple[Array, Array]:
         return np.searchsorted(self.starts, places.astype(self.starts.dtype), "right") - 1, self.counts[places]

@@ -1,7 +1,8 @@
 """Many strings in one array, which is saved and loaded without making an object for each."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -31,3 +32,29 @@ class Strings:
 
     def __iter__(self) -> Iterator[str]:
         return map(self.__getitem__, range(len(self)))
+
+
+@dataclass(frozen=True, eq=False)
+class Categories:
+    """A list of strings that repeat. String i is `values[codes[i]]`."""
+
+    values: Strings
+    codes: Array
+
+    @classmethod
+    def of(cls, strings: Iterable[str]) -> "Categories":
+        numbers: dict[str, int] = {}
+        codes = np.array([numbers.setdefault(string, len(numbers)) for string in strings], np.int32)
+        return cls(Strings.of(numbers), codes)
+
+    @cached_property
+    def distinct(self) -> list[str]:
+        return list(self.values)
+
+    def __getitem__(self, position: int) -> str:
+        return self.values[self.codes[position]]
+
+    def where(self, holds: Callable[[str], bool]) -> Array:
+        """Tell for each string whether it passes the test."""
+        passes: Array = np.array(list(map(holds, self.distinct)))[self.codes]
+        return passes

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -17,13 +18,27 @@ _LABEL_PART = re.compile(r"[^\s,;，；、]+")
 
 
 @dataclass(frozen=True, eq=False)
+class Phrase:
+    """What a document must hold, or must not: all of `rows`, and a match of `pattern` if there is one."""
+
+    rows: Array
+    pattern: re.Pattern[str] | None
+
+
+@dataclass(frozen=True, eq=False)
 class Query:
-    """Distinct rows and how often each is asked for; and the words that were unknown, or ignored as too common."""
+    """Distinct rows and how often each is asked for; and the words that were unknown, or ignored as too common.
+
+    `phrases` and `excluded` choose among the documents, and leave their scores alone.
+    """
 
     rows: Array
     counts: Array
     unknown: tuple[str, ...] = ()
     ignored: tuple[str, ...] = ()
+    phrases: tuple[Phrase, ...] = ()
+    excluded: tuple[Phrase, ...] = ()
+    phrase_rows: tuple[int, ...] = ()  # the rows that are asked for only within phrases
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +65,7 @@ class Vocabulary:
         return cls.of(keys, np.arange(len(labels)), labels, None)
 
     def query(self, text: str) -> Query:
+        """Read plain text, in which quotes and minus signs mean nothing. `parse_query` reads those."""
         if self.language is None:
             return self._whole_labels(_LABEL_PART.findall(text))
         stem, asked = stemmer(self.language), words(text)
@@ -61,6 +77,12 @@ class Vocabulary:
     def words_of(self, rows: Array) -> set[str]:
         """Every form in which the collection has these terms."""
         return {self.keys[key] for key in np.flatnonzero(np.isin(self.rows, rows)).tolist()}
+
+    @cached_property
+    def letter_sets(self) -> Array:
+        """The bytes of each key as a set of 32 bits, by which similar spellings are found quickly."""
+        sets: Array = np.bitwise_or.reduceat(letter_bits(np.pad(self.keys.data, (0, 1))), self.keys.starts[:-1])
+        return sets
 
     def _rows_of(self, key: str) -> list[int]:
         first = bisect_left(self.keys, key)
@@ -81,6 +103,11 @@ class Vocabulary:
                 unknown.append(parts[at])
             at = stop
         return _query(rows, unknown, [])
+
+
+def letter_bits(data: Array) -> Array:
+    bits: Array = np.uint32(1) << (data % 32).astype(np.uint32)
+    return bits
 
 
 def _query(rows: list[int], unknown: list[str], ignored: list[str]) -> Query:

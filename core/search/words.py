@@ -23,7 +23,7 @@ _UNSPACED, _DROPPED, _ACCENTS = (
     re.compile(f"[,{_INVISIBLE}]"),
     re.compile("[\u0300-\u036f]"),
 )
-_BARRED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+_BARRED = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
 _BREAKS = bytes(byte if byte > 127 or chr(byte).isalnum() or byte in b".," else 32 for byte in range(256)).lower()
 
 # English function words, and what an apostrophe leaves of them.
@@ -81,6 +81,27 @@ def located_words(text: str) -> Iterator[tuple[int, int, str]]:
                 yield from ((at, stop, folded(text[at:stop])) for stop in (at + 1, at + 2) if stop <= end)
 
 
+def plain(text: str) -> str:
+    """Remove case, accents and invisible characters, as for comparing phrases."""
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFC", _unaccented(re.sub(f"[{_INVISIBLE}]", "", folded(text))))
+
+
+def phrase_pattern(phrase: str) -> re.Pattern[str]:
+    """Match the phrase's words in `plain` text, in their order, with any spaces or punctuation between them."""
+    parts = []
+    for characters, word in _RUN.findall(plain(phrase)):
+        if characters:
+            parts.append(r"\s*".join(characters))
+        else:
+            # Looking behind only after the first letter lets the search skip ahead to that letter.
+            first, *rest = word.replace(",", "")
+            letters = "".join(",?" * (first + letter).isdigit() + re.escape(letter) for letter in rest)
+            parts.append(f"{re.escape(first)}(?<!{_LETTER}.){letters}(?!{_LETTER})")
+    return re.compile(r"[\W_]*".join(parts))
+
+
 def is_unspaced(word: str) -> bool:
     return _UNSPACED.match(word) is not None
 
@@ -97,4 +118,9 @@ def stemmer(language: str) -> Callable[[str], str]:
 
 
 def _unaccented(word: str) -> str:
-    return word if word.isascii() else _ACCENTS.sub("", unicodedata.normalize("NFD", word)).translate(_BARRED)
+    if word.isascii():
+        return word
+    word = _ACCENTS.sub("", unicodedata.normalize("NFD", word))
+    for letter, replacement in _BARRED.items():  # on a whole passage, far quicker than str.translate
+        word = word.replace(letter, replacement)
+    return word

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, get_args
@@ -11,17 +12,19 @@ import pandas as pd
 from svdlab.api.inputs import FilePath, is_path, table_source, tell
 from svdlab.api.results import Reportable
 from svdlab.api.tables import table_options
-from svdlab.choices.search import ENGLISH, SearchMethod, Weighting
+from svdlab.choices.search import ENGLISH, RUN_DEPTH, SearchMethod, Weighting
 from svdlab.core.ranks import one_rule
+from svdlab.core.search.queries import parse_query
 from svdlab.errors import InputError
 from svdlab.formats.documents.loading import DocumentOptions
-from svdlab.formats.documents.records import TextColumns
-from svdlab.formats.outputs import save
+from svdlab.formats.outputs import Output, save, writing
 from svdlab.formats.search_index import Index, read_index, write_index
 from svdlab.formats.source import Source
 from svdlab.formats.tables.numbers import as_text
 from svdlab.jobs.search import asking, indexing, reading
-from svdlab.jobs.search.adding import add_documents
+from svdlab.jobs.search.adding import add_documents, next_number
+from svdlab.jobs.search.evaluation import write_run
+from svdlab.jobs.search.filters import Filter
 
 if TYPE_CHECKING:
     from svdlab.figures.content import Description
@@ -30,8 +33,8 @@ if TYPE_CHECKING:
 class SearchIndex(Reportable):
     """Search by meaning as well as by word. Make one with `build` or `load`."""
 
-    def __init__(self, index: Index, files: tuple[Any, ...] = ()) -> None:
-        self._index, self._files = index, files
+    def __init__(self, index: Index, files: Mapping[str, Any] | None = None) -> None:
+        self._index, self._files = index, files or {}
 
     @classmethod
     def build(
@@ -61,34 +64,72 @@ class SearchIndex(Reportable):
         language : str
             The stemmer's language, or "none".
         passages : int, optional
-            Split documents into passages of about so many words.
+            Split all documents into passages of about so many words, and list those as hits; 0 splits none. By
+            default long documents are split, and each is listed once.
         lines, id_column, matrix, **options
             How files are read, as for `svdlab search index` and `read_table`.
         """
         _check_choice(method, SearchMethod)
         _check_choice(weights, Weighting)
         sources, paths = _sources(texts)
-        table = table_options(options)
-        how = DocumentOptions(TextColumns(id_column, table.text_columns), lines, replace(table, text_columns=()))
+        how = DocumentOptions.of(table_options(options), id_column, lines)
         collection = reading.open_collection(sources, how, language=language, passage_words=passages, as_matrix=matrix)
         index = indexing.index_collection(collection, method, weights, one_rule({"fixed": rank}))
         tell([*collection.notes, *index.notes])
-        return cls(index, (sources if paths else (), how, passages, paths))
+        return cls(index, {"sources": sources if paths else (), "options": how, "paths": paths})
 
     def search(
-        self, query: str, n: int = 10, *, method: SearchMethod | None = None, rank: int | None = None
+        self,
+        query: str,
+        n: int = 10,
+        *,
+        method: SearchMethod | None = None,
+        rank: int | None = None,
+        folder: str | None = None,
+        where: Mapping[str, Any] | None = None,
     ) -> pd.DataFrame:
-        """Find the best n documents. Returns `rank`, `id`, `passage`, `score`, `snippet` and `related words`."""
+        """Find the best n documents. In the query, "a phrase" must occur and a -word must not.
+
+        `folder` keeps the documents in a folder, and `where` the rows with a value, or one of a list, in each column.
+        Returns `rank`, `id`, `page`, `passage`, `score`, `snippet` and `related words`.
+        """
         _check_choice(method, SearchMethod)
         collection, scorer = self._index.collection, asking.scorer_of(self._index, method, rank)
-        asked = collection.vocabulary.query(query)
-        tell([*asking.rank_notes(self._index, scorer, rank), *asking.query_notes(asked)])
-        return asking.hits_table(asking.search(collection, scorer, asked, n))
+        asked = parse_query(collection.vocabulary, query)
+        conditions = tuple(
+            (name, as_text(value))
+            for name, values in (where or {}).items()
+            for value in (values if pd.api.types.is_list_like(values) else [values])
+        )
+        notes = asking.rank_notes(self._index, scorer, rank)
+        tell([*notes, *asking.query_notes(asked, asking.suggestions(collection, asked))])
+        return asking.hits_table(asking.search(collection, scorer, asked, n, Filter(folder, conditions)))
 
-    def add(self, texts: Any) -> Self:
-        """Add documents, given as for `build`. One with an id that is in use replaces the old one."""
-        known = len(self._index.collection.ids)
-        self._index, self._files = add_documents(self._index, _sources(texts, known)[0]), ()
+    def run(
+        self,
+        queries: FilePath,
+        path: FilePath,
+        n: int = RUN_DEPTH,
+        *,
+        judgements: FilePath | None = None,
+        method: SearchMethod | None = None,
+        rank: int | None = None,
+    ) -> dict[str, float]:
+        """Write a file of queries' hits as a TREC run. Returns the counts, and with judgements `map` and `ndcg@10`."""
+        _check_choice(method, SearchMethod)
+        scorer, judged = asking.scorer_of(self._index, method, rank), Source.of(judgements) if judgements else None
+        with writing([Output(Path(path))], [Path(file) for file in (queries, judgements) if file]) as (draft,):
+            assert draft
+            result = write_run(self._index.collection, scorer, Source.of(queries), judged, n, draft)
+        tell(result.notes)
+        return result.facts
+
+    def add(self, texts: Any, *, lines: bool = False, id_column: str | None = None, **options: Any) -> Self:
+        """Add documents, given as for `build`. One with a known id, or a file with a known name, replaces the old."""
+        sources, paths = _sources(texts, next_number(self._index.collection))
+        how = DocumentOptions.of(table_options(options), id_column, lines)
+        self._index, self._files = add_documents(self._index, sources, how, are_files=bool(paths)), {}
+        tell(self._index.collection.notes[1:])  # the first only counts what was added
         return self
 
     def save(self, path: FilePath) -> None:
@@ -99,24 +140,25 @@ class SearchIndex(Reportable):
     def load(cls, path: FilePath) -> Self:
         """Open a saved index."""
         source = Source.of(path)
-        return cls(read_index(source), ((source,),))
+        return cls(read_index(source), {"saved": source})
 
     def _describe(self) -> "Description":
-        from svdlab.figures.search import DocumentFiles, describe_query
+        from svdlab.figures.search import describe_query
+        from svdlab.figures.search.recipe import DocumentFiles
 
-        return describe_query(self._index, DocumentFiles(*self._files))
+        return describe_query(self._index, DocumentFiles(**self._files))
 
 
 def _sources(texts: Any, first_id: int = 0) -> tuple[tuple[Source, ...], tuple[str, ...]]:
     """Return the documents as files, and the paths if they were given as such."""
     if isinstance(texts, pd.DataFrame):
-        return (replace(table_source(texts), name="texts.parquet"),), ()
+        return (replace(table_source(texts), name="(texts).parquet"),), ()
     given = texts if hasattr(texts, "items") else [texts] if is_path(texts) else list(texts)
     if is_path(texts) or (isinstance(given, list) and given and isinstance(given[0], os.PathLike)):
         return reading.sources_of([Path(path) for path in given]), tuple(map(str, given))
     pairs = enumerate(given, first_id) if isinstance(given, list) else given.items()
     lines = (json.dumps({"id": as_text(name), "text": "" if pd.isna(text) else str(text)}) for name, text in pairs)
-    return (Source("texts.jsonl", "\n".join(lines).encode()),), ()
+    return (Source("(texts).jsonl", "\n".join(lines).encode()),), ()
 
 
 def _check_choice(value: str | None, choices: Any) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from ir_measures import AP, IPrec, nDCG
 
+from svdlab import SearchIndex
 from svdlab.formats.search_index import read_index
 from svdlab.formats.source import Source
 from svdlab.jobs.search import asking, evaluation
@@ -91,6 +92,38 @@ def test_judged_queries_that_are_not_given_are_counted_in_a_note(svdlab):
     svdlab("search", "index", "c.json", "-o", "i.npz")
     outcome = svdlab("search", "run", "i.npz", "q.json", "-o", "run", "--judgements", "qrels", "--json")
     assert outcome.json["map"] == 1 and "not among the queries: 1 of 2" in outcome.err
+
+
+def test_adding_in_place_with_a_file_that_came_in_a_folder(svdlab):
+    write({"papers/sea/a.txt": "old tides", "notes/b.txt": "tides and nets", "c.txt": "tides of bread"})
+    svdlab("search", "index", "papers", "notes", "-o", "i.npz")
+    write({"papers/sea/a.txt": "new tides"})
+    added = svdlab("search", "add", "i.npz", "papers/sea/a.txt", "c.txt", "-o", "i.npz", "--json", "--report", "r.html")
+    assert added.json["documents"] == 3 and "svdlab search add i.npz" in Path("r.html").read_text(encoding="utf-8")
+
+    def ids(*words):
+        return sorted(hit["id"] for hit in svdlab("search", "query", "i.npz", *words, "--json").json["hits"])
+
+    assert (ids("old"), ids("tide", "--folder", "notes")) == ([], ["b.txt"])
+    assert ids("tide", "-nets", "-bread", "-n", 5) == ["sea/a.txt"]
+    assert "Did you mean: bread?" in svdlab("search", "query", "i.npz", "braed").err
+
+
+def test_a_runs_queries_are_plain_text_and_it_has_a_report(svdlab):
+    write({"c.json": '{"a": "high water", "b": "fresh bread"}', "q.txt": '"water high" -water', "qrels": "1 0 a 1"})
+    svdlab("search", "index", "c.json", "-o", "i.npz")
+    svdlab("search", "run", "i.npz", "q.txt", "-o", "run", "--judgements", "qrels", "--report", "r.html")
+    assert "<td>1.0000</td>" in Path("r.html").read_text(encoding="utf-8")
+    assert SearchIndex.load("i.npz").run("q.txt", "again", judgements="qrels")["map"] == 1
+    assert Path("again").read_text() == Path("run").read_text()
+
+
+def test_a_filter_by_a_column_in_the_command_and_in_python(svdlab):
+    write({"t.csv": "id,text,year\na,tide,2020\nb,tide,2021\n"})
+    svdlab("search", "index", "t.csv", "-o", "i.npz")
+    (hit,) = svdlab("search", "query", "i.npz", "tide", "--where", "year=2021", "--json").json["hits"]
+    assert [hit["id"]] == list(SearchIndex.load("i.npz").search("tide", where={"year": 2021})["id"]) == ["b"]
+    assert svdlab("search", "query", "i.npz", "tide", "--where", "year").refused("COLUMN=VALUE")
 
 
 def test_refusals(svdlab):

@@ -4,6 +4,7 @@ import pytest
 
 from svdlab.errors import InputError, LimitError
 from svdlab.formats.documents.loading import DocumentOptions, read_documents
+from svdlab.formats.documents.pdf import page_picture
 from svdlab.formats.documents.records import TextColumns
 from svdlab.formats.documents.trec import read_judgements
 from svdlab.formats.limits import Limits
@@ -11,7 +12,7 @@ from svdlab.formats.source import Source
 from svdlab.formats.tables import TableOptions
 from svdlab.jobs.search.evaluation import read_queries
 from svdlab.progress import silent
-from tests.authoring import WORD, docx, pdf, zipped
+from tests.authoring import WORD, docx, paged_pdf, pdf, zipped
 
 
 def read(files, limits=None, **reading):
@@ -40,6 +41,26 @@ def read(files, limits=None, **reading):
 def test_a_file_gives_what_a_reader_sees(name, content, expected):
     found = read({name: content})
     assert (found.ids, " ".join(found.texts[0].split()).replace("ﬁ", "fi")) == ([name], expected)
+
+
+@pytest.mark.parametrize("text", ["שלום", "مكتبة", "المكتبة العامة مفتوحة", "ספר טוב מאוד"])
+def test_right_to_left_words_in_a_pdf_come_in_reading_order(text):
+    letters = sorted(set(text) - {" "})
+    drawn = "".join(" " if letter == " " else f"\\{letters.index(letter) + 1:03o}" for letter in reversed(text))
+    file = paged_pdf([[drawn]], glyphs=[f"uni{ord(letter):04X}" for letter in letters])
+    assert read({"a.pdf": file}).texts[0].split() == text.split()
+
+
+def test_a_word_that_a_page_cuts_is_mended_and_the_pages_still_count():
+    text = read({"a.pdf": paged_pdf([["a turbo-"], ["charger roars"], [], ["end"]])}).texts[0]
+    assert [page.split() for page in text.split("\f")] == [["a", "turbocharger"], ["roars"], [], ["end"]]
+
+
+@pytest.mark.parametrize(("turned", "corner"), [(0, (50 / 600, 41 / 800)), (90, (750 / 800, 50 / 600))])
+def test_a_box_lies_on_its_word_however_the_page_is_turned(turned, corner):
+    file = Source("a.pdf", paged_pdf([["other"], ["Hello there"]], turned=turned))
+    ((box,),) = page_picture(file, 2, lambda text: [(text.index("Hello"), 5)]).boxes
+    assert box[:2] == pytest.approx(corner, abs=0.005)
 
 
 def test_pdfs_may_be_read_by_many_visitors_at_once():

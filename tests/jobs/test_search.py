@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from svdlab.core.ranks import RankRule
 from svdlab.core.search import vocabulary, words
+from svdlab.core.search.passages import passages
 from svdlab.errors import InputError, LimitError
 from svdlab.formats.documents.loading import DocumentOptions
 from svdlab.formats.limits import Limits
@@ -15,13 +16,14 @@ from svdlab.formats.search_index import index_bytes, read_index, write_index
 from svdlab.formats.source import Source
 from svdlab.jobs.search import asking, topics
 from svdlab.jobs.search.indexing import build_index
-from svdlab.jobs.search.reading import open_collection, passages
+from svdlab.jobs.search.reading import open_collection
 from svdlab.jobs.search.snippets import snippet
 from svdlab.samples.documents import DOCSTRINGS
 from svdlab.samples.textbook import TERMS_5X4, TERMS_18X9
 
 METHODS = "blend", "lsi", "qr", "terms", "bm25"
 VERSION_1 = Source.from_path(Path(__file__).with_name("search-index-1.npz"))
+VERSION_2 = Source.from_path(Path(__file__).with_name("search-index-2.npz"))
 
 
 def index_of(*lines, weighting=None):
@@ -141,7 +143,7 @@ def test_a_table_is_a_matrix_or_a_list_of_texts(content, is_matrix):
     st.lists(st.sampled_from(["word ", "end. ", "感冒", "。", "\n"]), max_size=200).map("".join), st.integers(10, 40)
 )
 def test_passages_lose_nothing(text, length):
-    assert "".join("".join(passages(text, length)).split()) == "".join(text.split())
+    assert "".join(passages(text, length)) == text
 
 
 def test_a_snippet_marks_the_best_stretch_of_a_long_text():
@@ -169,8 +171,24 @@ def test_a_saved_index_answers_as_it_did(medical, method):
         assert hits(read_index(Source("i.npz", write_index(index))), "发热", method) == hits(index, "发热", method)
 
 
-def test_an_index_with_any_array_out_of_step_is_refused():
-    arrays = dict(np.load(VERSION_1.content))
+def test_version_1_with_passages_gives_the_hits_that_it_gave():
+    found = hits(read_index(Source.from_path(Path(__file__).with_name("search-index-1-passages.npz"))), "tide")
+    assert [(hit.id, hit.passage, round(hit.score, 4)) for hit in found] == [
+        ("book.txt", 4, 1.0),
+        ("book.txt", 3, 0.8795),
+        ("sea.txt", None, 0.275),
+    ]
+
+
+def test_version_2_opens_with_its_pages_folders_and_fields():
+    index = read_index(VERSION_2)
+    assert [(hit.id, hit.page) for hit in hits(index, "zeppelin")] == [("air/ships.pdf", 2)]
+    assert (index.collection.folders[0], index.collection.fields["year"][2]) == ("shelf/air", "2021")
+
+
+@pytest.mark.parametrize("saved", [VERSION_1, VERSION_2])
+def test_an_index_with_any_array_out_of_step_is_refused(saved):
+    arrays = dict(np.load(saved.content))
     for name, array in arrays.items():
         buffer = io.BytesIO()
         np.savez(buffer, **arrays | {name: array[:-1]})

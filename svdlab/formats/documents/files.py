@@ -1,34 +1,26 @@
 """The text of one file."""
 
 import re
-import threading
 import zipfile
 from collections.abc import Iterator
-from contextlib import closing
-from typing import Any
 from xml.etree import ElementTree
 
 import webencodings
 
-from svdlab.core.writing_systems import UNSPACED
 from svdlab.errors import InputError
 from svdlab.formats.bundles import check_zip
+from svdlab.formats.documents.pdf import is_pdf, pdf_text
 from svdlab.formats.limits import Limits
+from svdlab.formats.saved import is_saved_file
 from svdlab.formats.source import Source
 from svdlab.formats.text import read_text
 from svdlab.progress import Progress
 
-_PDFIUM = threading.Lock()  # PDFium is not thread-safe, even across documents
 _OLD_OR_LOCKED_OFFICE = b"\xd0\xcf\x11\xe0"
 _BLOCKS = (
     "address,article,aside,blockquote,br,button,caption,dd,div,dt,figcaption,footer,h1,h2,h3,h4,h5,h6,header,hr,"
     "label,li,main,nav,option,p,pre,section,summary,td,th,title"
 )
-_HYPHENATED = re.compile(
-    r"\b([^\W\d_]+)(?:[\x02\ufffe\u00ad]\n?|[-\u2010]\n)([^\W\d_]+)"
-)  # PDFium's marks, and print's
-_WRAPPED = re.compile(f"(?<=[{UNSPACED}])\n(?=[{UNSPACED}])")
-_RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]{2,}")
 _EMBEDDED_FILE = re.compile(r"data:[\w/+.-]+;base64,[\w+/=]+")
 # In a DOCX: what is deleted or moved away, and the copies of text boxes that are kept for older programs.
 _UNSEEN = {"del", "moveFrom", "Fallback", "pPr", "rt"}
@@ -39,8 +31,12 @@ def file_text(source: Source, encoding: str | None, limits: Limits, progress: Pr
     """PDF, DOCX and HTML give what a reader sees. Any other file must be text."""
     with source.open() as file:
         start = file.read(4096)
-    if start.startswith(b"%PDF-") or source.suffix == ".pdf":
-        return _pdf(source, limits, progress)
+    if is_pdf(source):
+        return pdf_text(source, limits, progress)
+    if source.suffix == ".npz" and is_saved_file(source):
+        raise InputError(
+            f"{source.name} was saved by svdlab, and is no document: to extend an index, use `search add`."
+        )
     if start.startswith((_OLD_OR_LOCKED_OFFICE, b"{\\rtf")):
         raise InputError(f"{source.name} has a password or an old Office format: save it as DOCX or PDF, without one.")
     if source.suffix in (".docx", ".docm"):
@@ -100,52 +96,3 @@ def _words_of(element: ElementTree.Element) -> Iterator[str]:
         yield from _words_of(child)
     if len(element):
         yield _BREAKS.get(tag, "")
-
-
-def _pdf(source: Source, limits: Limits, progress: Progress) -> str:
-    import pypdfium2 as pdfium
-
-    with source.parsing("a PDF", "document"), _PDFIUM:
-        try:
-            document = pdfium.PdfDocument(source.content)
-        except pdfium.PdfiumError as error:
-            if error.err_code in (pdfium.raw.FPDF_ERR_PASSWORD, pdfium.raw.FPDF_ERR_SECURITY):
-                raise InputError(f"{source.name} has a password: save a copy without one.") from error
-            raise
-        count = len(document)
-    pages, length = [], 0
-    try:
-        for number in range(count):
-            progress(number, count)
-            with source.parsing("a PDF", "document"), _PDFIUM, closing(document[number]) as page:
-                pages.append(_in_reading_order(page.get_textpage()))
-            limits.check("text_bytes", length := length + len(pages[-1]), source.name)
-    finally:
-        with _PDFIUM:
-            document.close()
-    return _unwrapped("\n".join(pages).replace("\r\n", "\n"))
-
-
-def _in_reading_order(page: Any) -> str:
-    """Return a page's text. PDFium gives some Arabic and Hebrew words from left to right, so those are turned round."""
-    from pypdfium2.raw import FPDFText_GetCharIndexFromTextIndex
-
-    def left_edge(position: int) -> float:
-        return float(page.get_charbox(max(FPDFText_GetCharIndexFromTextIndex(page, position), 0))[0])
-
-    def turned(word: re.Match[str]) -> str:
-        return word[0][::-1] if left_edge(word.start()) < left_edge(word.end() - 1) else word[0]
-
-    return _RIGHT_TO_LEFT.sub(turned, page.get_text_range())
-
-
-def _unwrapped(text: str) -> str:
-    """Mend words that a line's end cuts. The hyphen stays if the text has both halves as words, but not the whole."""
-    known = set(re.findall(r"\w+", _HYPHENATED.sub(" ", text).lower()))
-
-    def mended(cut: re.Match[str]) -> str:
-        head, tail = cut[1].lower(), cut[2].lower()
-        is_compound = head in known and tail in known and head + tail not in known
-        return cut[1] + "-" * is_compound + cut[2]
-
-    return _WRAPPED.sub("", _HYPHENATED.sub(mended, text))

@@ -1,15 +1,17 @@
 """The documents in any mixture of files."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence, Set
+from dataclasses import dataclass, field, replace
+from pathlib import Path, PurePosixPath
 
 from svdlab.errors import InputError, LimitError
 from svdlab.formats.bundles import unzipped
 from svdlab.formats.documents import records
 from svdlab.formats.documents.files import file_text
-from svdlab.formats.documents.records import Records, TextColumns
-from svdlab.formats.limits import Limits
+from svdlab.formats.documents.pdf import is_pdf
+from svdlab.formats.documents.records import Origin, Records, TextColumns
+from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.source import Source
 from svdlab.formats.tables.options import AUTOMATIC, TableOptions
 from svdlab.progress import Progress, stage
@@ -29,12 +31,31 @@ class DocumentOptions:
     lines: bool = False
     table: TableOptions = AUTOMATIC
 
+    @classmethod
+    def of(cls, table: TableOptions, id_column: str | None, lines: bool) -> "DocumentOptions":
+        """Take a table's `text_columns` for the columns to index."""
+        return cls(TextColumns(id_column, table.text_columns), lines, replace(table, text_columns=()))
 
-def read_documents(sources: Sequence[Source], reading: DocumentOptions, limits: Limits, progress: Progress) -> Records:
-    """Documents with distinct ids. A file that cannot be read is named in the notes, unless it is the only one."""
+
+def read_documents(
+    sources: Sequence[Source],
+    reading: DocumentOptions,
+    limits: Limits,
+    progress: Progress,
+    *,
+    other_files: Set[str] = frozenset(),
+    first_row: int = 1,
+) -> Records:
+    """Read documents, with distinct ids. A file that cannot be read is named in the notes, unless it is the only one.
+
+    A row without an id gets its number, after its file's name if there are several files, `other_files` included.
+    """
     faults: list[str] = []
     files = _files(sources, limits, faults)
-    ids, texts, notes, characters = [], [], [], 0
+    ids, texts, notes, characters = list[str](), list[str](), list[str](), 0
+    fields: dict[str, list[str]] = {}
+    origins: list[Origin] = []
+    is_one_of_many = len(files) > 1 or bool(other_files - {file.name for file in files})
     for done, file in enumerate(files):
         progress(done, len(files))
         try:
@@ -47,8 +68,12 @@ def read_documents(sources: Sequence[Source], reading: DocumentOptions, limits: 
         except OSError as error:
             faults.append(f"{file.name} cannot be opened: {error.strerror}.")
             continue
-        prefix = f"{file.name}:" if len(files) > 1 else ""
-        ids += [name or f"{prefix}{row}" for row, name in enumerate(found.ids, 1)]
+        prefix = f"{file.name}:" if is_one_of_many else ""
+        for name, cells in found.fields.items():
+            fields[name] = _padded(fields.get(name, []), len(ids))
+            fields[name] += cells
+        origins += [Origin(file.name, _folder(file), is_pdf(file) and not reading.lines)] * len(found.ids)
+        ids += [name or f"{prefix}{row}" for row, name in enumerate(found.ids, first_row)]
         texts += found.texts
         notes += [f"{file.name}: {note}" for note in found.notes]
         subject = "The collection" if prefix else file.name
@@ -61,7 +86,26 @@ def read_documents(sources: Sequence[Source], reading: DocumentOptions, limits: 
     if repeated := [name for name, count in Counter(ids).items() if count > 1]:
         ids = unique_names(ids)
         notes.append(f"Repeated ids are told apart by (2), (3) and so on: {listed(repeated)}.")
-    return Records(ids, texts, (*(f"Skipped: {fault}" for fault in faults), *notes))
+    fields = {name: _padded(cells, len(ids)) for name, cells in fields.items()}
+    return Records(ids, texts, (*(f"Skipped: {fault}" for fault in faults), *notes), fields, origins)
+
+
+def original_files(sources: Sequence[Source], *, limits: Limits = COMMAND_LIMITS) -> dict[str, Source]:
+    """List the files, out of their zips, under the ids that they have as documents."""
+    files = _files(sources, limits, [])
+    return dict(zip(unique_names([file.name for file in files]), files, strict=True))
+
+
+def _padded(cells: list[str], count: int) -> list[str]:
+    cells += [""] * (count - len(cells))
+    return cells
+
+
+def _folder(file: Source) -> str:
+    parts = PurePosixPath(file.name).parts
+    if isinstance(file.content, Path):
+        parts = file.content.parts[-len(parts) - 1 :]
+    return "/".join(part for part in parts[:-1] if part not in ("/", ".."))
 
 
 def _files(sources: Sequence[Source], limits: Limits, faults: list[str]) -> list[Source]:

@@ -3,7 +3,8 @@
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from svdlab.core.writing_systems import UNSPACED
@@ -23,6 +24,8 @@ TITLE_NAMES = ("title", "subject", "headline", "标题")
 TEXT_NAMES = ("text", "abstract", "body", "content", "contents", "query", "正文", "内容", "摘要")
 MORE_NAMES = ("question", "description", "summary", "passage", "answer", "keywords", "tags", "关键词")
 QUERY_NAMES = ("query", "question")
+LONGEST_FIELD = 200  # characters: a column with longer cells is prose, which nobody filters by
+MOST_FIELDS = 50
 _LEADING_ID = re.compile(r"\s*(?:([^\s]+)\t|([A-Za-z_-]*\d+)[:.]?\s)\s*(.+)")
 
 
@@ -35,18 +38,32 @@ class TextColumns:
     of_queries: bool = False  # then an answer beside a question must stay out of it
 
 
+@dataclass(frozen=True)
+class Origin:
+    """The file that a document came from. `folder` starts with the folder that was given, which `file` leaves out."""
+
+    file: str
+    folder: str
+    has_pages: bool = False
+
+
 @dataclass(frozen=True, eq=False)
 class Records:
-    """An id is empty where the file gives none."""
+    """Texts with their ids, of which one is empty where the file gives none.
+
+    `fields` has the other columns, to filter by, with a cell for each text.
+    """
 
     ids: list[str]
     texts: list[str]
     notes: tuple[str, ...] = ()
+    fields: Mapping[str, list[str]] = field(default_factory=dict)
+    origins: Sequence[Origin] = ()
 
 
 def line_records(text: str, may_have_ids: bool = False) -> Records:
     """Take each line for a text. Where ids may be given, every line starts with one, before a tab, colon or space."""
-    lines = [line for line in re.split(r"[\r\n]+", text) if line.strip()]
+    lines = [line for line in re.split(r"[\r\n\f]+", text) if line.strip()]
     starts = [_LEADING_ID.fullmatch(line) for line in lines] if may_have_ids else []
     found = [(start[1] or start[2], start[3]) for start in starts if start]
     if len(found) == len(lines) == len(dict(found)) > 0 and (len(lines) > 1 or "\t" in text):
@@ -76,7 +93,10 @@ def json_records(source: Source, columns: TextColumns, encoding: str | None, lim
     keys = dict.fromkeys(key for row in rows for key in row)
     worded = [key for key in keys if any(type(row.get(key)) in (str, list) for row in rows)]
     named, parts, notes = _chosen(source.name, list(keys), worded, columns)
-    cells = {key: [_as_text(row.get(key)) for row in rows] for key in {*named, *parts}}
+    cells = {
+        key: [_as_text(row.get(key)) for row in rows]
+        for key in dict.fromkeys([*named, *parts, *islice(keys, MOST_FIELDS)])
+    }
     return _records(len(rows), named, parts, cells, notes)
 
 
@@ -141,6 +161,8 @@ def _unwrapped(rows: list[Any]) -> list[Any]:
 def _as_text(value: object) -> str:
     if isinstance(value, list):
         return "\n".join(part for part in value if isinstance(part, str))
+    if isinstance(value, bool):
+        return json.dumps(value)
     return str(value) if isinstance(value, str) else ""
 
 
@@ -178,4 +200,6 @@ def _records(
     count: int, named: list[str], parts: list[str], cells: Mapping[Any, list[str]], notes: tuple[str, ...]
 ) -> Records:
     texts = ["\n".join(filter(None, row)) for row in zip(*(cells[part] for part in parts), strict=True)]
-    return Records([name.strip() for name in cells[named[0]]] if named else [""] * count, texts, notes)
+    others = islice((name for name in cells if name not in named and name.lower() not in TEXT_NAMES), MOST_FIELDS)
+    fields = {name: cells[name] for name in others if 0 < max(map(len, cells[name]), default=0) <= LONGEST_FIELD}
+    return Records([name.strip() for name in cells[named[0]]] if named else [""] * count, texts, notes, fields)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -51,6 +52,22 @@ class TestCollection:
         return measure(grades[found], case.all_grades)
 
 
+@dataclass(frozen=True, eq=False)
+class Run:
+    """The queries, how many hits each had, and the mean scores of the `judged` ones."""
+
+    queries: Records
+    hit_counts: list[int]
+    measures: Measures | None
+    judged: int
+    notes: tuple[str, ...]
+
+    @property
+    def facts(self) -> dict[str, float]:
+        scores = {"map": self.measures.average_precision, "ndcg@10": self.measures.ndcg} if self.measures else {}
+        return {"queries": len(self.hit_counts), "without_hits": self.hit_counts.count(0), **scores}
+
+
 def read_queries(source: Source, *, limits: Limits = COMMAND_LIMITS) -> Records:
     """JSON Lines or a table, with an id and a text; or a query on each line, numbered from 1."""
     source.check(limits)
@@ -68,6 +85,28 @@ def run_lines(
         found = best(scores, most)
         hits = zip(map(ids.__getitem__, found.tolist()), scores[found].tolist(), strict=True)
         yield trec.run_lines(trec.trec_id(name), hits, f"svdlab-{scorer.method}")
+
+
+def write_run(
+    collection: Collection,
+    scorer: Scorer,
+    queries: Source,
+    judgements: Source | None,
+    most: int,
+    path: Path,
+    *,
+    progress: Progress = silent,
+) -> Run:
+    """Write the TREC run of the queries, and score it if there are judgements."""
+    asked = read_queries(queries)
+    tests = load_qrels(collection, queries, judgements) if judgements else None
+    measures = evaluate(tests, scorer, most, progress=progress) if tests else None
+    counts = []
+    with path.open("w", encoding="utf-8", errors="replace", newline="\n") as file:
+        for lines in run_lines(collection, scorer, asked, most, progress=progress):
+            file.write(lines)
+            counts.append(lines.count("\n"))
+    return Run(asked, counts, measures, len(tests.cases) if tests else 0, asked.notes + (tests.notes if tests else ()))
 
 
 def load_qrels(

@@ -1,10 +1,9 @@
 """Files, or a ready matrix, to a collection."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from itertools import accumulate, pairwise
+from dataclasses import dataclass, replace
+from itertools import accumulate
 from pathlib import Path
 from statistics import fmean
 
@@ -13,14 +12,16 @@ import numpy as np
 from svdlab.choices.search import ENGLISH
 from svdlab.core.arrays import is_sparse
 from svdlab.core.search.counting import count_terms
+from svdlab.core.search.passages import passages
 from svdlab.core.search.postings import Postings
-from svdlab.core.search.strings import Strings
+from svdlab.core.search.strings import Categories, Strings
 from svdlab.core.search.vocabulary import Vocabulary
-from svdlab.core.writing_systems import UNSPACED
 from svdlab.errors import InputError
 from svdlab.formats.bundles import sources_at
 from svdlab.formats.documents import records
 from svdlab.formats.documents.loading import DocumentOptions, read_documents
+from svdlab.formats.documents.pdf import PAGE_BREAK
+from svdlab.formats.documents.records import Origin, Records
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.search_index import Collection
 from svdlab.formats.source import Source
@@ -30,9 +31,18 @@ from svdlab.progress import Progress, silent, stage
 from svdlab.wording import listed
 
 ARRAY_SUFFIXES = (".npy", ".npz", ".mat", ".mtx")
+SHORTEST_PASSAGE = 10  # words
 LONGEST_TERM = 20  # characters, on average: a column of longer cells holds texts
-_WORD = re.compile(f"[{UNSPACED}]{{1,2}}|[^\\s{UNSPACED}]+")
-_SENTENCE_ENDS = tuple(".!?。！？")
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Document:
+    """A text as its passages, with the page on which each starts, and its cells to filter by."""
+
+    passages: list[str]
+    pages: list[int]
+    origin: Origin
+    fields: Mapping[str, str]
 
 
 def sources_of(paths: Sequence[Path]) -> tuple[Source, ...]:
@@ -57,6 +67,8 @@ def open_collection(
     run: StepRunner = run_directly,
 ) -> Collection:
     """Open documents, or one table of labels and numbers as a term × document matrix unless `as_matrix` says no."""
+    if passage_words and passage_words < SHORTEST_PASSAGE:
+        raise InputError(f"A passage has at least {SHORTEST_PASSAGE} words: ask for more, or for 0 to split nothing.")
     if as_matrix and len(sources) != 1:
         raise InputError("A term × document matrix is one file: give it by itself.")
     if as_matrix or (as_matrix is None and may_be_matrix(sources) and not reading.columns.text):
@@ -77,27 +89,64 @@ def text_collection(
     limits: Limits = COMMAND_LIMITS,
     progress: Progress = silent,
 ) -> Collection:
-    """Read the documents, split them into passages if asked, and count their terms."""
+    """Read the documents, split them into passages, and count their terms."""
     found = read_documents(sources, reading, limits, stage(progress, 0, 0.5))
-    parts = [passages(text, passage_words) if passage_words else [text] for text in found.texts]
-    documents = dict(zip(found.ids, parts, strict=True))
-    return collection_of(documents, language, found.notes, limits, stage(progress, 0.5, 1))
+    documents = documents_of(found, passage_words, stage(progress, 0.5, 0.55))
+    return collection_of(documents, language, passage_words, found.notes, limits, stage(progress, 0.55, 1))
+
+
+def documents_of(found: Records, passage_words: int | None, progress: Progress) -> dict[str, Document]:
+    documents = {}
+    for at, (name, text, origin) in enumerate(zip(found.ids, found.texts, found.origins, strict=True)):
+        if not at % 64:
+            progress(at, len(found.ids))
+        cells = {heading: column[at] for heading, column in found.fields.items()}
+        documents[name] = split_document(text, passage_words, origin, cells)
+    return documents
+
+
+def split_document(text: str, passage_words: int | None, origin: Origin, fields: Mapping[str, str]) -> Document:
+    parts = passages(text, passage_words)
+    if not origin.has_pages:
+        return Document(parts, [0] * len(parts), origin, fields)
+    return Document(parts, list(accumulate((part.count(PAGE_BREAK) for part in parts[:-1]), initial=1)), origin, fields)
 
 
 def collection_of(
-    documents: Mapping[str, list[str]], language: str, notes: Sequence[str], limits: Limits, progress: Progress
+    documents: Mapping[str, Document],
+    language: str,
+    passage_words: int | None,
+    notes: Sequence[str],
+    limits: Limits,
+    progress: Progress,
 ) -> Collection:
-    """Count the terms of documents, each of which is given as its passages."""
-    ids, parts = list(documents), documents.values()
-    texts, firsts = [part for own in parts for part in own], np.array([0, *accumulate(map(len, parts))])
-    limits.check("documents", len(texts), "Split into passages, the collection")
+    """Count the terms of documents, which are given by their ids."""
+    ids, each = list(documents), documents.values()
+    texts = [part for document in each for part in document.passages]
+    firsts = np.array([0, *accumulate(len(document.passages) for document in each)])
+    limits.check("documents", len(ids), "The collection")
+    if passage_words:  # the number of automatic passages is bounded by the limit on text
+        limits.check("documents", len(texts), "Split into passages, the collection")
     vocabulary, postings = count_terms(texts, language, progress=progress)
     empty = [ids[at] for at in np.flatnonzero(np.add.reduceat(postings.lengths, firsts[:-1]) == 0)]
     advice = " A scanned PDF needs OCR first." if any(name.lower().endswith(".pdf") for name in empty) else ""
     if len(empty) == len(ids):
         raise InputError(f"There are no words to index in {listed(empty)}: choose files that hold text.{advice}")
     notes = [*notes, f"No words to index, so never found: {listed(empty)}.{advice}"] if empty else notes
-    return Collection(Strings.of(ids), firsts, Strings.of(texts), vocabulary, postings, tuple(notes))
+    headings = dict.fromkeys(heading for document in each for heading in document.fields)
+    return Collection(
+        Strings.of(ids),
+        firsts,
+        Strings.of(texts),
+        vocabulary,
+        postings,
+        np.array([page for document in each for page in document.pages], np.int32),
+        Categories.of(document.origin.file for document in each),
+        Categories.of(document.origin.folder for document in each),
+        {heading: Categories.of(document.fields.get(heading, "") for document in each) for heading in headings},
+        passage_words,
+        tuple(notes),
+    )
 
 
 def may_be_matrix(sources: Sequence[Source]) -> bool:
@@ -143,16 +192,8 @@ def matrix_collection(table: Table, *, limits: Limits = COMMAND_LIMITS) -> Colle
         Strings.of([""] * documents),
         Vocabulary.of_labels(labels),
         Postings.of(values),
-        (note, *matrix.notes, *table.notes),
+        np.zeros(documents, np.int32),
+        Categories.of([table.name] * documents),
+        Categories.of([""] * documents),
+        notes=(note, *matrix.notes, *table.notes),
     )
-
-
-def passages(text: str, length: int) -> list[str]:
-    """Even parts of about `length` words, cut after a sentence if one ends nearby. A Chinese word is two characters."""
-    ends = [word.end() for word in _WORD.finditer(text)]
-    count, cuts = round(len(ends) / length), [0]
-    for part in range(1, count):
-        due = part * len(ends) // count - 1
-        nearby = sorted(range(due - length // 4, due + length // 4 + 1), key=lambda at: abs(at - due))
-        cuts.append(ends[next((at for at in nearby if text.endswith(_SENTENCE_ENDS, 0, ends[at])), due)])
-    return [text[start:end].strip() for start, end in pairwise([*cuts, len(text)])]

@@ -6,7 +6,8 @@ import streamlit as st
 from svdlab.choices.search import RUN_DEPTH, SearchMethod
 from svdlab.core.search.scoring import Scorer
 from svdlab.figures.content import Listing
-from svdlab.figures.search import METHODS, map_against_rank, precision_against_recall
+from svdlab.figures.search.runs import map_against_rank, precision_against_recall
+from svdlab.figures.search.wording import METHODS
 from svdlab.formats.search_index import Index
 from svdlab.jobs.search import evaluation as job
 from svdlab.jobs.search.asking import scorer_of
@@ -37,7 +38,7 @@ def show(index: Index, chosen: Scorer) -> None:
     }
     layout.draw([Listing(pd.DataFrame({"Method": list(found), **scores}), digits="%.4f", index=False)])
     st.caption(
-        f"Means over {len(tests.cases):,} queries, from the first {RUN_DEPTH:,} hits of each, as trec_eval has them. "
+        f"Means over {len(tests.cases):,} queries, from the first {RUN_DEPTH:,} hits of each. "
         "MAP is the mean precision at the relevant documents; nDCG@10 scores the first ten hits against the best order."
     )
     by_rank: dict[SearchMethod, dict[int, float]] = {

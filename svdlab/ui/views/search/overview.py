@@ -9,6 +9,7 @@ from svdlab.figures.content import EXPLORER
 from svdlab.figures.rank_explorer import rank_explorer
 from svdlab.formats.search_index import Index, index_bytes, write_index
 from svdlab.jobs.search import asking, indexing
+from svdlab.jobs.search.filters import Filter
 from svdlab.ui import layout
 from svdlab.ui.budget import APP_LIMITS
 from svdlab.ui.runner import deferred, run
@@ -46,9 +47,9 @@ def explorer(index: Index, scorer: Scorer) -> None:
         st.toggle("Compare with pivoted QR, which takes some seconds", **url_bound("with_qr", False))
 
 
-def downloads(index: Index, scorer: Scorer, query: Query, stem: str) -> None:
+def downloads(index: Index, scorer: Scorer, query: Query, within: Filter, stem: str) -> None:
     suffix = layout.table_suffix((EXPORTED_HITS, len(asking.HIT_COLUMNS)))
-    file = deferred(asking.hits_file, index.collection, scorer, query, EXPORTED_HITS, suffix)
+    file = deferred(asking.hits_file, index.collection, scorer, query, EXPORTED_HITS, within, suffix)
     layout.download("Hits", f"{stem}-hits{suffix}", file, help=f"The first {EXPORTED_HITS}, with scores and snippets.")
     if (size := index_bytes(index)) > APP_LIMITS.file_bytes:
         st.caption(f"At {file_size(size)}, the index is too large to upload here: save it with `svdlab search index`.")
@@ -62,7 +63,7 @@ def explain(index: Index, scorer: Scorer) -> None:
     terms, documents = postings.shape
     st.markdown(
         f"The matrix A has a row for each of **{terms:,}** terms and a column for each of N = **{documents:,}** "
-        f"documents, and {len(postings.counts) / terms / documents:.2%} of it is not zero. A count f becomes"
+        f"texts, and {len(postings.counts) / terms / documents:.2%} of it is not zero. A count f becomes"
     )
     st.latex(f"a_{{ij}} = {FORMULAS[weighting]}")
     scaled = "Each column is then divided by the root of its length. " * (weighting in ("log-entropy", "tf-idf"))
