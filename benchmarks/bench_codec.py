@@ -14,10 +14,11 @@ from svdlab.formats.images import Picture, encode_image, read_image
 from svdlab.formats.source import Source
 from svdlab.formats.svdz import read_svdz
 from svdlab.jobs import codec
-from svdlab.jobs.codec import format_comparison
+from svdlab.jobs.codec import usual_formats
 from svdlab.samples.photos import PHOTOS
 
 STEPS = (90, 50, 28, 14)
+AVIF_SPEED = 6  # libavif's default
 QUALITIES = {"JPEG": (15, 35, 65, 88), "WebP": (8, 40, 75, 92), "AVIF": (25, 42, 60, 78)}
 
 
@@ -42,8 +43,8 @@ def curves(picture: Picture) -> dict[str, np.ndarray]:
     ours = [codec.at_step(picture, step).svdz for step in STEPS]
     found = {"svdlab": np.array([point(file, read_svdz(Source("a.svdz", file))) for file in ours])}
     for name, qualities in QUALITIES.items():
-        files = [format_comparison.encode(picture, name, quality) for quality in qualities]
-        found[name] = np.array([point(file, format_comparison.decode(file, picture)) for file in files])
+        files = [usual_formats.encode(picture, name, quality, AVIF_SPEED) for quality in qualities]
+        found[name] = np.array([point(file, usual_formats.decode(file, picture)) for file in files])
     return found
 
 
@@ -66,8 +67,8 @@ def speeds(picture: Picture, peers: tuple[str, ...]) -> Iterator[Row]:
     """Ours searches for the PSNR that the peer reached, and the peer is told its setting."""
     size = f"{picture.width * picture.height / 1e6:.2g} MP"
     for name in peers:
-        there, file = timed(lambda name=name: format_comparison.encode(picture, name, QUALITIES[name][2]))
-        back, decoded = timed(lambda file=file: format_comparison.decode(file, picture))
+        there, file = timed(lambda name=name: usual_formats.encode(picture, name, QUALITIES[name][2], AVIF_SPEED))
+        back, decoded = timed(lambda file=file: usual_formats.decode(file, picture))
         target = codec.Target(fidelity.psnr(picture.pixels, decoded.pixels))
         seconds, result = timed(lambda target=target: codec.compress(picture, target))
         remark = f"{len(result.svdz) / len(file):.2f} of its bytes"
@@ -91,7 +92,7 @@ def commands(picture: Picture) -> Iterator[Row]:
 def run(data: Path | None) -> Iterator[Row]:
     pictures = photos(data)
     yield from sizes(pictures)
-    yield from speeds(pictures[0], format_comparison.LOSSY)
+    yield from speeds(pictures[0], usual_formats.LOSSY)
     yield from speeds(collage(pictures, 3000, 4000), ("WebP",))
     for height, width in (3000, 4000), (6000, 8400):
         yield from commands(collage(pictures, height, width))

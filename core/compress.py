@@ -68,7 +68,7 @@ class Layers:
 
     def pixels(self, rows: slice = slice(None), columns: slice = slice(None)) -> Array:
         """The sum of the layers, clipped and rounded to 8 bits."""
-        planes = [(part.u[rows] * part.s.astype(part.u.dtype), part.vt[:, columns]) for part in self._planes()]
+        planes = [(part.u[rows] * part.s.astype(part.u.dtype), part.vt[:, columns]) for part in self.planes()]
         pixels = np.empty((len(planes[0][0]), planes[0][1].shape[1], self.channels), np.uint8)
         for top in range(0, len(pixels), BAND):
             for channel, (left, right) in enumerate(planes):
@@ -78,16 +78,16 @@ class Layers:
 
     def layer(self, index: int) -> Array:
         """Draw one layer σuvᵀ. All but the first swing about zero, so they are stretched about mid-grey."""
-        layer = np.dstack([part.s[index] * np.outer(part.u[:, index], part.vt[index]) for part in self._planes()])
+        layer = np.dstack([part.s[index] * np.outer(part.u[:, index], part.vt[index]) for part in self.planes()])
         shown: Array = 127.5 + 127.5 * layer / (np.abs(layer).max() or 1) if index else layer
         return shown.clip(0, 255).round().astype(np.uint8)
 
     def shrunk(self, height: int, width: int) -> "Layers":
         """Shrink the picture by averaging its vectors, which gives the same result at a fraction of the cost."""
-        factors = (Svd(_averaged(part.u, height), part.s, _averaged(part.vt.T, width).T) for part in self._planes())
+        factors = (Svd(_averaged(part.u, height), part.s, _averaged(part.vt.T, width).T) for part in self.planes())
         return replace(self, factors=tuple(factors))
 
-    def _planes(self) -> list[Svd]:
+    def planes(self) -> list[Svd]:
         """The factors of each channel."""
         split = self.channels // len(self.factors)
         return [replace(part, vt=vt) for part in self.factors for vt in np.hsplit(part.vt, split)]

@@ -1,4 +1,4 @@
-"""Denoising by the SVD of patches. See docs/compress.md."""
+"""Denoising by the SVD of patches. See docs/denoise.md."""
 
 from dataclasses import dataclass
 from itertools import product
@@ -7,7 +7,8 @@ import numpy as np
 
 from svdlab.core.arrays import Array
 from svdlab.core.denoise.group_wiener import group_wiener
-from svdlab.core.denoise.local_shrinkage import PATCH_SIDES, STRIDE, TILE, local_shrinkage, patch_matrices, shrinkage
+from svdlab.core.denoise.local_shrinkage import STRIDE, TILE, local_shrinkage, patch_matrices, shrinkage
+from svdlab.core.denoise.model import Noise
 from svdlab.core.denoise.noise import FINE, unclipping_table
 from svdlab.core.parallel import in_parallel, single_threaded_blas
 from svdlab.progress import Progress, silent
@@ -15,10 +16,13 @@ from svdlab.progress import Progress, silent
 PIECE = 10  # tiles a side that one thread takes at a time
 SMALLEST_SIDE = 8
 
+Window = tuple[slice, slice]
+WHOLE: Window = slice(None), slice(None)
+
 
 @dataclass(frozen=True, eq=False)
 class TileSpectrum:
-    """The singular values of one tile's patch matrix, in levels: pure noise would give values near its deviation."""
+    """The singular values of one tile's whitened patches, in levels: pure noise gives values near its deviation."""
 
     values: Array
     shrunk: Array
@@ -26,51 +30,52 @@ class TileSpectrum:
     shape: tuple[int, int]
 
 
-def denoise(pixels: Array, noise: float, *, progress: Progress = silent) -> Array:
-    """Remove noise of the given deviation from h × w × c pixels, which are levels from 0 to 255."""
-    height, width, channels = pixels.shape
-    side = PATCH_SIDES[channels]
-    margin, result = TILE + side - 1 - STRIDE, np.empty_like(pixels)
+def denoise(pixels: Array, noise: Noise, window: Window = WHOLE, *, progress: Progress = silent) -> Array:
+    """Remove the noise from h × w × c levels from 0 to 255. A window gets the same pixels as it has in the whole."""
+    (height, width, _), side = pixels.shape, noise.side
+    margin = TILE + side - 1 - STRIDE
     high, wide = (_piece_side(length, PIECE * STRIDE - margin) for length in (height, width))
-    unclipped = unclipping_table(noise)
+    down, across = range(height)[window[0]], range(width)[window[1]]
+    tops, lefts = range(down[0] // high * high, down.stop, high), range(across[0] // wide * wide, across.stop, wide)
+    result = np.empty_like(pixels[tops[0] : tops[-1] + high, lefts[0] : lefts[-1] + wide])
+    # A camera clips its noise before smearing it, so only white noise is corrected for that.
+    unclipped = unclipping_table(noise.deviation if noise.is_white else 0)
     unclipped = (unclipped.round() if pixels.dtype == np.uint8 else unclipped).astype(pixels.dtype)
 
     def clean(corner: tuple[int, int]) -> None:
-        top, left = corner
-        target = result[top : top + high, left : left + wide]
+        target = result[corner[0] - tops[0] :, corner[1] - lefts[0] :][:high, :wide]
         rows, columns = (
             _mirrored(start - margin, -(-(size + margin) // STRIDE) * STRIDE + margin, length)
             for start, size, length in zip(corner, target.shape, (height, width), strict=False)
         )
-        noisy = _whitened(pixels[np.ix_(rows, columns)], noise)
+        noisy = _planes(pixels[np.ix_(rows, columns)])
         covering = np.s_[
             :, margin - side : margin + len(target) + side, margin - side : margin + target.shape[1] + side
         ]
-        inner = group_wiener(noisy[covering], local_shrinkage(noisy)[covering], side)[:, side:-side, side:-side]
-        target[:] = unclipped.take((np.moveaxis(inner, 0, 2) * (noise * FINE) + 0.5).astype(np.int32), mode="clip")
+        inner = group_wiener(noisy[covering], local_shrinkage(noisy, noise)[covering], noise)[:, side:-side, side:-side]
+        target[:] = unclipped.take((np.moveaxis(inner, 0, 2) * FINE + 0.5).astype(np.int32), mode="clip")
 
-    in_parallel(clean, list(product(range(0, height, high), range(0, width, wide))), progress)
-    return result
+    in_parallel(clean, list(product(tops, lefts)), progress)
+    return result[down[0] - tops[0] : down.stop - tops[0], across[0] - lefts[0] : across.stop - lefts[0]]
 
 
 @single_threaded_blas()
-def central_spectrum(pixels: Array, noise: float) -> TileSpectrum:
-    height, width, channels = pixels.shape
-    reach = TILE + PATCH_SIDES[channels] - 1
-    rows, columns = (_mirrored((length - reach) // 2, reach, length) for length in (height, width))
-    patches = patch_matrices(_whitened(pixels[np.ix_(rows, columns)], noise))[0]
-    values = np.linalg.svd(patches - patches.mean(axis=1, keepdims=True), compute_uv=False) / TILE
-    beta = len(patches) / TILE**2
+def central_spectrum(pixels: Array, noise: Noise) -> TileSpectrum:
+    reach, level = TILE + noise.side - 1, noise.deviation
+    rows, columns = (_mirrored((length - reach) // 2, reach, length) for length in pixels.shape[:2])
+    patches = patch_matrices(_planes(pixels[np.ix_(rows, columns)]))[0]
+    whitened = noise.whitening @ (patches - patches.mean(axis=1, keepdims=True)) / noise.gain_at(patches.mean())
+    values, beta = np.linalg.svd(whitened, compute_uv=False) / TILE, len(patches) / TILE**2
     shrunk = values * shrinkage(values**2, beta)
-    return TileSpectrum(noise * values, noise * shrunk, noise * (1 + beta**0.5), patches.shape)
+    return TileSpectrum(level * values, level * shrunk, level * (1 + beta**0.5), patches.shape)
 
 
 def _piece_side(length: int, most: int) -> int:
     return -(-length // -(-length // most))
 
 
-def _whitened(pixels: Array, noise: float) -> Array:
-    return np.moveaxis(pixels, 2, 0).astype(np.float32, order="C") / np.float32(noise)
+def _planes(pixels: Array) -> Array:
+    return np.moveaxis(pixels, 2, 0).astype(np.float32, order="C")
 
 
 def _mirrored(start: int, count: int, length: int) -> Array:

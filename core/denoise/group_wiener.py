@@ -6,6 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from svdlab.core.arrays import Array
+from svdlab.core.denoise.model import Noise
 
 ROW_STEP = 2  # patches of every other row do nearly as well, in half the time
 MOST_GROUPS, GROUP_SIZE = 32, 600
@@ -13,9 +14,9 @@ FEATURES = 12  # leading singular vectors by which patches are grouped
 NOISE_WEIGHT = 1.3  # the first pass leaves some noise, which would pass for detail
 
 
-def group_wiener(noisy: Array, pilot: Array, side: int) -> Array:
-    """Filter c × h × w planes with noise of deviation 1 by Wiener's rule, with the pilot standing in for the truth."""
-    channels, height, width = noisy.shape
+def group_wiener(noisy: Array, pilot: Array, noise: Noise) -> Array:
+    """Filter c × h × w planes by Wiener's rule, with the pilot standing in for the truth."""
+    (channels, height, width), side = noisy.shape, noise.side
     rows, columns = (height - side) // ROW_STEP + 1, width - side + 1
     patches, guides = (
         sliding_window_view(planes, (side, side), axis=(1, 2))[:, ::ROW_STEP].transpose(1, 2, 0, 3, 4)
@@ -27,12 +28,13 @@ def group_wiener(noisy: Array, pilot: Array, side: int) -> Array:
         own, guide = patches.take(group, axis=0), guides.take(group, axis=0)
         mean = _mean(own)
         guide -= _mean(guide)
-        vectors = np.linalg.eigh(guide.T @ guide)[1]
-        kept = np.square(guide @ vectors) + 1e-6
-        kept /= kept + NOISE_WEIGHT
+        vectors = np.linalg.eigh(noise.whitening @ (guide.T @ guide) @ noise.whitening)[1]
+        analysis, synthesis = noise.whitening @ vectors, noise.colouring @ vectors
+        kept = np.square(guide @ analysis) + 1e-6
+        kept /= kept + NOISE_WEIGHT * noise.gain_at(mean.mean()) ** 2
         # A patch that keeps few components keeps little noise, and counts for more.
         weights[group] = weight = 1 / (1 + np.einsum("ij,ij->i", kept, kept))
-        patches[group] = (((own - mean) @ vectors * kept) @ vectors.T + mean) * weight[:, None]
+        patches[group] = (((own - mean) @ analysis * kept) @ synthesis.T + mean) * weight[:, None]
 
     estimates = patches.reshape(rows, columns, channels, side, side).transpose(0, 2, 3, 4, 1).copy()
     total, weight_sums = np.zeros_like(noisy), np.full((height, width), 1e-9, np.float32)

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from svdlab.core.arrays import Array
+from svdlab.core.denoise.model import Noise
 
-PATCH_SIDES = {1: 6, 3: 4}  # by the number of channels
 TILE = 32  # patches a side in one matrix
 STRIDE = 28
 HALF_KEPT = 2.5  # the squared local energy, in noise variances, at which a coefficient is halved
@@ -30,13 +30,13 @@ def patch_matrices(band: Array) -> Array:
     return sliding_window_view(tiles, (TILE, TILE), axis=(2, 3)).reshape(len(tiles), -1, TILE**2)
 
 
-def local_shrinkage(planes: Array) -> Array:
-    """Denoise planes with noise of deviation 1. A pixel is the mean of its estimates, tapered at each tile's edge."""
-    side, total = PATCH_SIDES[len(planes)], np.zeros_like(planes)
+def local_shrinkage(planes: Array, noise: Noise) -> Array:
+    """Denoise c × h × w planes. A pixel is the mean of its estimates, tapered at each tile's edge."""
+    side, total = noise.side, np.zeros_like(planes)
     reach = TILE + side - 1
     tops, lefts = (range(0, length - reach + 1, STRIDE) for length in planes.shape[1:])
     for top in tops:
-        patches = _shrunk(patch_matrices(planes[:, top : top + reach]))
+        patches = _shrunk(patch_matrices(planes[:, top : top + reach]), noise)
         patches = patches.reshape(len(lefts), len(planes), side, side, TILE, TILE)
         tiles = np.zeros((len(lefts), len(planes), reach, reach), np.float32)
         for down, across in product(range(side), repeat=2):
@@ -50,21 +50,24 @@ def local_shrinkage(planes: Array) -> Array:
     return total / np.outer(*weights)
 
 
-def _shrunk(patches: Array) -> Array:
+def _shrunk(patches: Array, noise: Noise) -> Array:
     """Drop the singular vectors below the noise floor, and fade the rest wherever in the tile they hold only noise."""
     count, size, columns = patches.shape
     means = patches.mean(axis=2, keepdims=True)
     patches = patches - means
-    energies, vectors = np.linalg.eigh(patches @ patches.mT / columns)
+    gains = noise.gain_at(means.mean(axis=1, keepdims=True))
+    energies, vectors = np.linalg.eigh(
+        noise.whitening @ (patches @ patches.mT / (columns * gains**2)) @ noise.whitening
+    )
     factors = shrinkage(energies, size / columns)
     rank = max(int(np.count_nonzero(factors, axis=1).max()), 1)
     vectors, factors = np.ascontiguousarray(vectors[..., -rank:]), factors[:, -rank:, None]
-    scores = vectors.mT @ patches
+    scores = (noise.whitening @ vectors / gains).mT @ patches
     local = (_NEIGHBOURS @ np.square(scores).reshape(-1, TILE, TILE)).reshape(-1, TILE) @ _NEIGHBOURS.T
     trust = np.square(local.reshape(count, rank, columns) + 1e-6) * factors
     taper = np.outer(_TAPER, _TAPER).ravel()
     scores *= trust / (trust + HALF_KEPT) * taper
-    tapered: Array = np.concatenate([vectors, means], axis=2) @ np.concatenate(
+    tapered: Array = np.concatenate([noise.colouring @ vectors * gains, means], axis=2) @ np.concatenate(
         [scores, np.broadcast_to(taper, (count, 1, columns))], axis=1
     )
     return tapered

@@ -5,6 +5,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from svdlab.core.arrays import Array
 from svdlab.core.codec.transform import cosines
+from svdlab.core.denoise.camera_noise import camera_noise
+from svdlab.core.denoise.model import Noise
 from svdlab.core.parallel import single_threaded_blas
 
 PATCH_SIDE, TILE = 6, 32
@@ -13,15 +15,22 @@ SAMPLED_TILES = 14  # a side, for the noise estimate
 SMOOTHEST_SHARE = 0.15  # the share of those that it rests on
 PLATEAU = 0.06  # a tile with this share of its pixels at its least or greatest level is clipped or drawn
 LOW_BIAS = 1.05  # makes up for taking the smallest values of the plainest tiles; found on pure noise
-FLAT_SHARE = 0.6  # noise never leaves this share of pixels equal to their neighbours
+# In a drawing most pixels equal their neighbours, as they may in a JPEG's smeared noise, and few differ faintly.
+FLAT_SHARE, FAINT_SHARE, FAINT_STEP = 0.6, 0.05, 3
 FINE = 16  # entries a level in the table that undoes clipping
 
 
 @single_threaded_blas()
-def noise_level(pixels: Array) -> float:
-    """The noise's deviation in levels, from the smallest singular values of the patches in the plainest tiles.
+def measure_noise(pixels: Array) -> Noise:
+    """Measure the noise as a camera's if it is smeared, and otherwise as white noise."""
+    level = _white_level(pixels)
+    return (camera_noise(pixels) if level else None) or Noise(level, pixels.shape[2])
 
-    It is the highest among brightness and the colour differences, whose noise JPEG smears until it looks like detail.
+
+def _white_level(pixels: Array) -> float:
+    """White noise's deviation in levels, from the smallest singular values of the patches in the plainest tiles.
+
+    It is the highest among brightness and the colour differences, and 0 for a drawing.
     """
     height, width, channels = pixels.shape
     side, high, wide = PATCH_SIDE, min(height, TILE), min(width, TILE)
@@ -32,8 +41,9 @@ def noise_level(pixels: Array) -> float:
     planes = np.moveaxis((tiles[telling] if telling.mean() > SMOOTHEST_SHARE else tiles) @ cosines(channels).T, 3, 1)
     roughness = sum(np.square(np.diff(planes, axis=axis)).sum(axis=(1, 2, 3)) for axis in (2, 3))
     plainest = planes[np.argsort(roughness, kind="stable")[: int(SMOOTHEST_SHARE * len(planes)) + 1]].astype(float)
-    if np.mean(np.abs(np.diff(plainest)) < 1e-3, axis=(0, 2, 3)).min() > FLAT_SHARE:
-        return ROUNDING_NOISE
+    steps = np.abs(np.diff(plainest)).max(axis=1)
+    if np.mean(steps < 1e-3) > FLAT_SHARE and np.mean((steps > 1e-3) & (steps < FAINT_STEP)) < FAINT_SHARE:
+        return 0.0
     patches = sliding_window_view(plainest.swapaxes(0, 1), (side, side), axis=(2, 3)).reshape(channels, -1, side**2)
     energies = np.linalg.eigvalsh(patches.mT @ patches / patches.shape[1])
     return max(LOW_BIAS * float(np.sqrt(energies[:, : side**2 // 3].mean(axis=1).clip(0).max())), ROUNDING_NOISE)

@@ -1,5 +1,6 @@
-"""`svdlab decompress`, and the part of `svdlab compress` that uses the patch codec."""
+"""`svdlab decompress`, and the part of `svdlab compress` that keeps a size or a quality."""
 
+import math
 from pathlib import Path
 from typing import Annotated
 
@@ -34,6 +35,44 @@ def compress_to_target(
         {"psnr": result.psnr if result.mse else None, "mse": result.mse, "bytes": size},
         as_json,
         [*result.notes, *([f"{source.name} is smaller as it is."] if source.size < size else [])],
+    )
+
+
+def export_to_target(
+    image: Path,
+    output: Path,
+    psnr: float | None,
+    size: int | None,
+    grey: bool,
+    shrink: bool,
+    report: Path | None,
+    as_json: bool,
+) -> None:
+    from svdlab.formats.source import Source
+    from svdlab.jobs.codec import Target
+    from svdlab.jobs.codec import usual_formats as job
+    from svdlab.jobs.pictures import in_grey, open_picture
+
+    target, name = Target(psnr, size), job.format_of(output.suffix)
+    with command_outputs("Compressing", [Output(output)], report, [image]) as run:
+        source = Source.from_path(image)
+        picture = in_grey(open_picture(source)) if grey else open_picture(source)
+        file = job.export(picture, name, target, shrink, progress=run.progress)
+        run.draft.write_bytes(file.content)
+        if report:
+            from svdlab.figures.codec import describe_file
+
+            run.write_report(describe_file(picture, target, file, [source]))
+    notes, decibels = list(file.notes), file.psnr if math.isfinite(file.psnr) else None
+    if size and not shrink and file.quality < job.LOW_QUALITY:
+        notes.append("At this size fewer pixels may look better: --shrink tries that.")
+    if source.size < file.size:
+        notes.append(f"{source.name} is smaller as it is.")
+    print_result(
+        f"{output}: {f'{decibels:.2f} dB' if decibels else 'exact'}, {file.size:,} bytes against {source.size:,}",
+        {"psnr": decibels, "bytes": file.size, "quality": file.quality, "width": file.width, "height": file.height},
+        as_json,
+        notes,
     )
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from svdlab.choices import IMAGE_SUFFIXES, Colour
-from svdlab.cli.codec import compress_to_target
+from svdlab.cli.codec import compress_to_target, export_to_target
 from svdlab.cli.console import AsJson, Report, command_outputs, print_result
 from svdlab.errors import InputError
 from svdlab.formats.outputs import Output
@@ -20,21 +20,26 @@ def compress(
     output: Annotated[Path, typer.Option("--output", "-o", help="A .svdz file, or an image.")],
     rank: Annotated[int | None, typer.Option(help="Keep this many layers.")] = None,
     energy: Annotated[float | None, typer.Option(help="Keep this share of the energy, such as 0.999.")] = None,
-    psnr: Annotated[float | None, typer.Option(help="The patch codec's smallest file with this PSNR, in dB.")] = None,
-    budget: Annotated[int | None, typer.Option("--bytes", help="The patch codec's best file within this size.")] = None,
+    psnr: Annotated[float | None, typer.Option(help="Make the smallest file with this PSNR, in dB.")] = None,
+    budget: Annotated[int | None, typer.Option("--bytes", help="Make the best file within this size.")] = None,
+    shrink: Annotated[
+        bool, typer.Option("--shrink", help="With --bytes, use fewer pixels if they look better.")
+    ] = False,
     colour: Annotated[Colour, typer.Option(help="Which matrices the colours make.")] = "channels",
     report: Report = None,
     as_json: AsJson = False,
 ) -> None:
-    """Compress a picture: to a rank, or with the patch codec to a quality or a size."""
+    """Compress a picture: to a rank, a quality or a size."""
     if [rank, energy, psnr, budget].count(None) != 3:
         raise InputError("Say how much to keep, with one of --rank, --energy, --psnr and --bytes.")
+    if shrink and (budget is None or output.suffix.lower() == ".svdz"):
+        raise InputError("--shrink is for --bytes with a .jpg, .webp or .avif: leave it out.")
     if psnr is None and budget is None:
         _to_rank(image, output, rank, energy, colour, report, as_json)
-    elif output.suffix.lower() != ".svdz":
-        raise InputError(f"--psnr and --bytes make a .svdz file: name the output {output.stem}.svdz.")
     elif colour == "side-by-side":
         raise InputError("--colour side-by-side is for --rank and --energy: leave it out.")
+    elif output.suffix.lower() != ".svdz":
+        export_to_target(image, output, psnr, budget, colour == "grey", shrink, report, as_json)
     else:
         compress_to_target(image, output, psnr, budget, colour == "grey", report, as_json)
 

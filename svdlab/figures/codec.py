@@ -3,19 +3,21 @@
 import math
 from collections.abc import Callable, Sequence
 
+import pandas as pd
 import plotly.graph_objects as go
 
 from svdlab.figures import charts, pictures, references
-from svdlab.figures.content import EXPLORER, Description, Illustration, Section
+from svdlab.figures.content import EXPLORER, Description, Headline, Illustration, Listing, Section
 from svdlab.figures.rank_explorer import rank_explorer
 from svdlab.figures.recipe import Recipe, call, command, data_argument
 from svdlab.formats.images import Picture
 from svdlab.formats.source import Source
 from svdlab.jobs.codec import Compressed, Target
 from svdlab.jobs.codec.basis import Basis, basis
-from svdlab.jobs.codec.format_comparison import LOSSY, PATCH_CODEC, RANK_K, EncodedFile, RateDistortionCurves
+from svdlab.jobs.codec.format_comparison import PATCH_CODEC, RANK_K, Curves
+from svdlab.jobs.codec.usual_formats import LOSSY, ImageFile, decode
 from svdlab.jobs.steps import StepRunner
-from svdlab.wording import counted, dimensions
+from svdlab.wording import counted, dimensions, file_size
 
 
 def describe(original: Picture, target: Target, result: Compressed, inputs: Sequence[Source]) -> Description:
@@ -24,7 +26,7 @@ def describe(original: Picture, target: Target, result: Compressed, inputs: Sequ
         pictures.size_headline(original),
         pictures.psnr_headline(result.psnr),
         pictures.bits_headline(original, size),
-        pictures.bytes_headline(size, inputs),
+        pictures.bytes_headline(".svdz", size, inputs),
     ]
     compared = {"Original": original, PATCH_CODEC: result.picture}
     sections: dict[str, Callable[[StepRunner], Section]] = {
@@ -38,16 +40,67 @@ def describe(original: Picture, target: Target, result: Compressed, inputs: Sequ
         f"an adaptive range coder. The file has {size:,} bytes, and a peak signal-to-noise ratio of "
         f"{pictures.decibels(result.psnr)}."
     )
-    options = {"psnr": target.psnr, "bytes": target.bytes, "colour": "grey" if original.pixels.shape[2] == 1 else None}
-    recipe = Recipe(
-        inputs,
-        options,
-        [command("compress", [source.name], options | {"o": "smallest.svdz"}) for source in inputs],
-        [f"result = {call('svdlab.compress', *data_argument(inputs, 'image'), **options)}"],
-    )
+    recipe = _recipe(original, target, inputs, ".svdz")
     return Description(
         "A picture in the patch codec", headlines, result.notes, sections, methods, [references.TRAN], recipe
     )
+
+
+def describe_file(original: Picture, target: Target, file: ImageFile, inputs: Sequence[Source]) -> Description:
+    """Describe a JPEG, WebP, AVIF or PNG that keeps the target."""
+    pixels = dimensions(file.width, file.height)
+    headlines = [
+        Headline("Picture, shrunk" if file.is_shrunk else "Picture", pixels, "The file's width × height, in pixels."),
+        pictures.psnr_headline(file.psnr),
+        pictures.bytes_headline(file.name, file.size, inputs),
+    ]
+
+    def compared(run: StepRunner) -> Section:
+        decoded = run("Opening the file", decode, file.content, original)
+        return pictures.side_by_side({"Original": original, file.name: decoded}, run)
+
+    methods = (
+        f"The picture of {dimensions(original.width, original.height)} pixels was "
+        + (f"shrunk to {pixels} with Lanczos' filter and " if file.is_shrunk else "")
+        + f"saved as {file.name}"
+        + (f" at quality {file.quality}" if file.name in LOSSY else "")
+        + (f", to stay within {target.bytes:,} bytes. " if target.bytes else ". ")
+        + f"The file has {file.size:,} bytes, and its peak signal-to-noise ratio at the original's resolution is "
+        f"{pictures.decibels(file.psnr)}."
+    )
+    recipe = _recipe(original, target, inputs, file.suffix, file.is_shrunk)
+    sections = {pictures.BEFORE_AND_AFTER: compared}
+    return Description(f"A picture as {file.name}", headlines, file.notes, sections, methods, [], recipe)
+
+
+def _recipe(original: Picture, target: Target, inputs: Sequence[Source], suffix: str, shrink: bool = False) -> Recipe:
+    colour = "grey" if original.pixels.shape[2] == 1 else None
+    options = {"psnr": target.psnr, "bytes": target.bytes, "colour": colour, "shrink": shrink or None}
+    named = options | {"format": None if suffix == ".svdz" else suffix[1:]}
+    return Recipe(
+        inputs,
+        named,
+        [command("compress", [source.name], options | {"o": f"smallest{suffix}"}) for source in inputs],
+        [f"result = {call('svdlab.compress', *data_argument(inputs, 'image'), **named)}"],
+    )
+
+
+def file_label(file: ImageFile) -> str:
+    shrunk = f" shrunk to {dimensions(file.width, file.height)}" if file.is_shrunk else ""
+    return f"{file.name}{shrunk}, {file_size(file.size)}, {pictures.decibels(file.psnr)}"
+
+
+def real_files(original: Picture, target: Target, result: Compressed | None, files: Sequence[ImageFile]) -> Section:
+    """List the files that keep the target, the best first, and name the winner."""
+    rows = [(file.name, dimensions(file.width, file.height), file.size, file.psnr) for file in files]
+    if result:
+        rows.append((PATCH_CODEC, dimensions(original.width, original.height), len(result.svdz), result.psnr))
+    rows.sort(key=lambda row: (-row[3] if target.bytes else 0, row[2]))
+    cells = [(name, pixels, f"{size:,}", pictures.decibels(psnr)) for name, pixels, size, psnr in rows]
+    name, pixels, size, psnr = cells[0]
+    limit = f"Within {file_size(target.bytes)}" if target.bytes else f"At {target.psnr:g} dB or more"
+    verdict = f"{limit}, the winner is: {name}, with {pixels} pixels, {size} bytes and {psnr}."
+    return [Listing(pd.DataFrame(cells, columns=["Format", "Pixels", "Bytes", "PSNR"]), verdict, index=False)]
 
 
 def basis_pictures(found: Basis) -> Section:
@@ -68,13 +121,13 @@ def explorer(found: Basis) -> Section:
     ]
 
 
-def quality_against_size(curves: RateDistortionCurves, entries: list[EncodedFile]) -> go.Figure:
+def quality_against_size(curves: Curves) -> go.Figure:
     traces, colours = [], (charts.BLUE, charts.GREY, charts.GREEN, charts.PINK, charts.ORANGE)
     for name, colour in zip((PATCH_CODEC, RANK_K, *LOSSY), colours, strict=True):
-        points = [*curves.curves.get(name, ()), *(entry for entry in entries if entry.name == name)]
+        points = curves.get(name, ())
         finite = sorted((entry.size / 1000, entry.psnr) for entry in points if math.isfinite(entry.psnr))
         traces.append(charts.curve([y for _, y in finite], name, [x for x, _ in finite], line={"color": colour}))
-    figure = charts.chart(
+    return charts.chart(
         "Quality against size",
         "File size, kB",
         "PSNR, dB",
@@ -84,5 +137,3 @@ def quality_against_size(curves: RateDistortionCurves, entries: list[EncodedFile
         xaxis_tickformat=",~g",
         height=440,
     )
-    psnr = next(entry.psnr for entry in entries if entry.name == PATCH_CODEC)
-    return charts.mark(figure, "", y=psnr) if math.isfinite(psnr) else figure

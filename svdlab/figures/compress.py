@@ -6,6 +6,7 @@ import numpy as np
 
 from svdlab.core import fidelity
 from svdlab.core.compress import Layers, PictureSpectrum
+from svdlab.core.ranks import stored_numbers
 from svdlab.figures import pictures, references
 from svdlab.figures.content import EXPLORER, Description, Headline, Illustration, Section
 from svdlab.figures.rank_explorer import against_rank, energy_chart, error_chart, values_chart
@@ -23,12 +24,12 @@ MEASURES = "PSNR", "RMSE", "MSE", "Relative error"
 
 def describe(result: Approximation, inputs: Sequence[Source], measure: str = MEASURES[0]) -> Description:
     decomposition, rank, spectrum = result.decomposition, result.rank, result.decomposition.spectrum
-    share, original = f"{result.numbers / spectrum.numbers:.1%}", decomposition.original
+    share, original = _stored_share(spectrum, rank), decomposition.original
     headlines = [
         pictures.size_headline(original),
         pictures.psnr_headline(result.psnr),
-        Headline(f"Stored numbers at rank {rank}", share, "The factors' k(m + n + 1), as a share of the picture's mn."),
-        pictures.bytes_headline(len(result.svdz), inputs),
+        _storage_headline(spectrum, rank),
+        pictures.bytes_headline(".svdz", len(result.svdz), inputs),
     ]
     compared = {"Original": original, f"Rank {rank}": result.picture}
     sections: dict[str, Callable[[StepRunner], Section]] = {
@@ -51,6 +52,24 @@ def describe(result: Approximation, inputs: Sequence[Source], measure: str = MEA
     )
     title = f"A picture at rank {rank}"
     return Description(title, headlines, result.notes, sections, methods, [references.ECKART_YOUNG], recipe)
+
+
+def forecast_headlines(spectrum: PictureSpectrum, ranks: Sequence[int]) -> list[list[tuple[str | None, str | None]]]:
+    """For each rank, the labels and values that the spectrum predicts for the headlines. None leaves one as it is."""
+    psnr = fidelity.decibels(np.where(spectrum.mse > 1e-6, spectrum.mse, 0))
+    return [
+        [(None, None), (None, f"≈ {pictures.decibels(psnr[k - 1])}"), _storage_headline(spectrum, k)[:2], (None, "…")]
+        for k in ranks
+    ]
+
+
+def _storage_headline(spectrum: PictureSpectrum, rank: int) -> Headline:
+    meaning = "The factors' k(m + n + 1), as a share of the picture's mn."
+    return Headline(f"Stored numbers at rank {rank}", _stored_share(spectrum, rank), meaning)
+
+
+def _stored_share(spectrum: PictureSpectrum, rank: int) -> str:
+    return f"{len(spectrum.parts) * stored_numbers(spectrum.shape, rank) / spectrum.numbers:.1%}"
 
 
 def explorer(spectrum: PictureSpectrum, rank: int, measure: str) -> Section:

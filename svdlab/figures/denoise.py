@@ -20,8 +20,7 @@ def describe(
     noisy: Picture, result: Denoised, inputs: Sequence[Source], gain: tuple[float, float] | None = None
 ) -> Description:
     """Describe the result. `gain` is the PSNR before and after, which is known if the noise was added on purpose."""
-    noise = Headline("Noise removed, levels", f"{result.noise:.1f}", "Its standard deviation, in levels of 255.")
-    headlines = [pictures.size_headline(noisy), noise]
+    headlines = first_headlines(noisy, result.noise)
     if gain:
         headlines += [
             Headline("PSNR before", pictures.decibels(gain[0]), "The noisy picture against the clean one."),
@@ -31,9 +30,16 @@ def describe(
         pictures.BEFORE_AND_AFTER: lambda run: pictures.side_by_side({"Noisy": noisy, "Denoised": result.picture}, run),
         EXPLORER: lambda run: explorer(result.spectrum),
     }
+    structure = (
+        "The noise was taken to be white."
+        if result.is_white
+        else "The noise's covariance over pixels and colours, and its variance at each brightness, were measured in "
+        "the plainest tiles, and all patches were whitened by them."
+    )
     methods = (
         f"Noise with a standard deviation of {result.noise:.1f} levels of 255 was removed from a picture of "
-        f"{dimensions(noisy.width, noisy.height)} pixels. The singular values of neighbouring patches were shrunk "
+        f"{dimensions(noisy.width, noisy.height)} pixels. {structure} "
+        "The singular values of neighbouring patches were shrunk "
         "(Gavish and Donoho, 2017), and similar patches were then grouped and Wiener-filtered in each group's singular "
         f"vectors. The pixels changed by {result.removed:.1f} levels (root mean square)."
     )
@@ -46,6 +52,12 @@ def describe(
     )
     cited = [references.GAVISH_DONOHO_2017]
     return Description("A denoised picture", headlines, result.notes, sections, methods, cited, recipe)
+
+
+def first_headlines(noisy: Picture, noise: float) -> list[Headline]:
+    """Return the headlines that are known before the work is done."""
+    meaning = "Its standard deviation at a typical pixel, in levels of 255."
+    return [pictures.size_headline(noisy), Headline("Noise removed, levels", f"{noise:.1f}", meaning)]
 
 
 def explorer(tile: TileSpectrum) -> Section:

@@ -32,9 +32,9 @@ def bits_headline(picture: Picture, size: int) -> Headline:
     return Headline("Bits a pixel", f"{bits:.3g}", "A colour picture takes 24 before compression.")
 
 
-def bytes_headline(size: int, inputs: Sequence[Source]) -> Headline:
+def bytes_headline(kind: str, size: int, inputs: Sequence[Source]) -> Headline:
     original = "".join(f" (the original has {file_size(source.size)})" for source in inputs)
-    return Headline(f"File size{original}", file_size(size), "The real size of the .svdz download.")
+    return Headline(f"{kind} file{original}", file_size(size), f"The real size of the {kind} download.")
 
 
 def side_by_side(compared: Mapping[str, Picture], run: StepRunner) -> Section:

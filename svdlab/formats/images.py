@@ -54,6 +54,10 @@ class Picture:
     def width(self) -> int:
         return int(self.pixels.shape[1])
 
+    def cropped(self, window: tuple[Any, ...]) -> "Picture":
+        """Return the rows and columns that an index, such as `np.s_[:8, :8]`, picks."""
+        return Picture(self.pixels[window], None if self.alpha is None else self.alpha[window])
+
     def with_alpha(self) -> Array:
         return self.pixels if self.alpha is None else np.dstack([self.pixels, self.alpha])
 
@@ -164,10 +168,28 @@ def encode_image(picture: Picture, suffix: str, **options: Any) -> bytes:
     kind, defaults = WRITABLE[suffix.lower()]
     if not can_hold(picture, suffix):
         raise InputError(f"{kind} holds at most {LONGEST_SIDE[kind]} pixels a side: choose PNG.")
-    image = _image(picture.with_alpha())
-    if picture.alpha is not None and kind in ("JPEG", "BMP"):
-        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA")).convert("RGB")
-    return _saved(image, kind, **defaults | options)
+    shown = on_white(picture) if kind in ("JPEG", "BMP") else picture
+    return _saved(_image(shown.with_alpha()), kind, **defaults | options)
+
+
+def on_white(picture: Picture) -> Picture:
+    """Return an opaque picture that looks as this one does on white."""
+    if picture.alpha is None:
+        return picture
+    image = _image(picture.with_alpha()).convert("RGBA")
+    shown = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")
+    return Picture(np.asarray(shown), notes=picture.notes)
+
+
+def resized(picture: Picture, width: int, height: int) -> Picture:
+    """Resample a picture with Lanczos' filter."""
+    if (width, height) == (picture.width, picture.height):
+        return picture
+
+    def resample(values: Array) -> Array:
+        return np.asarray(_image(values).resize((width, height), Image.Resampling.LANCZOS))
+
+    return Picture(np.atleast_3d(resample(picture.pixels)), None if picture.alpha is None else resample(picture.alpha))
 
 
 def can_hold(picture: Picture, suffix: str) -> bool:

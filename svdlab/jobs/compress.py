@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
+
 from svdlab.choices import Colour
 from svdlab.core import compress as core
 from svdlab.core import fidelity
@@ -22,6 +24,9 @@ SMALL_SIDE = 800
 
 # Where most photos start to look right. Energy misleads: 95% of it is often rank 3.
 DEFAULT_PSNR = 30.0
+
+# The most that are sent to the browser, where they take up to 13 kB each.
+PREVIEW_LAYERS = SMALL_SIDE
 
 
 @dataclass(frozen=True, eq=False)
@@ -127,6 +132,22 @@ def small_png(decomposition: PictureDecomposition, rank: int | None = None) -> P
     """The preview at a rank, or of the original."""
     small = decomposition.small_original
     return Preview.of(replace(small, pixels=decomposition.small_layers.truncated(rank).pixels()) if rank else small)
+
+
+def preview_factors(decomposition: PictureDecomposition) -> bytes:
+    """Pack the preview's factors for the browser, little-endian.
+
+    Four 32-bit integers give the height, width, channels and layers. Each channel's layers then have a 32-bit float
+    weight, a column of 16-bit integers and a row of them, as three arrays. Any transparency follows, a byte a pixel.
+    """
+    layers, alpha = decomposition.small_layers.truncated(PREVIEW_LAYERS), decomposition.small_original.alpha
+    planes = layers.planes()
+    columns, rows = np.array([part.u.T for part in planes]), np.array([part.vt for part in planes])
+    steps = [np.abs(vectors).max(axis=2, keepdims=True).clip(1e-12) / 32767 for vectors in (columns, rows)]
+    weights = np.array([part.s for part in planes]) * (steps[0] * steps[1])[..., 0]
+    parts = [np.array([*layers.shape, layers.rank], "<i4"), weights.astype("<f4")]
+    parts += [np.rint(vectors / step).astype("<i2") for vectors, step in zip((columns, rows), steps, strict=True)]
+    return b"".join(part.tobytes() for part in [*parts, *([] if alpha is None else [alpha])])
 
 
 def whole_spectrum(decomposition: PictureDecomposition, *, progress: Progress = silent) -> PictureSpectrum:

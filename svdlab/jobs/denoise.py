@@ -6,8 +6,9 @@ import numpy as np
 
 from svdlab.core import denoise as core
 from svdlab.core import fidelity
-from svdlab.core.denoise import SMALLEST_SIDE, TileSpectrum
-from svdlab.core.denoise.noise import ROUNDING_NOISE, noise_level
+from svdlab.core.denoise import SMALLEST_SIDE, TileSpectrum, Window
+from svdlab.core.denoise.model import Noise
+from svdlab.core.denoise.noise import ROUNDING_NOISE, measure_noise
 from svdlab.errors import InputError
 from svdlab.formats.deep_images import black_and_white
 from svdlab.formats.images import Picture
@@ -21,17 +22,19 @@ class Denoised:
     """A denoised picture.
 
     `noise` is the deviation that was assumed, and `removed` the root mean square of the change; both in levels.
+    `is_white` is false for a camera's noise, which is correlated and varies with brightness.
     """
 
     picture: Picture
     noise: float
     removed: float
     spectrum: TileSpectrum
+    is_white: bool = True
     notes: tuple[str, ...] = ()
 
 
 def estimate_noise(picture: Picture) -> float:
-    return 0.0 if _too_thin(picture) else noise_level(picture.pixels)
+    return _assumed_noise(picture, None).deviation
 
 
 def denoise(picture: Picture, noise: float | None = None, *, progress: Progress = silent) -> Denoised:
@@ -39,6 +42,24 @@ def denoise(picture: Picture, noise: float | None = None, *, progress: Progress 
     if picture.pixels.dtype != np.uint8:
         return _denoise_deep(picture, noise, progress)
     return _denoise_levels(picture, noise, progress)
+
+
+def denoise_crop(picture: Picture, noise: float, left: int, top: int, side: int) -> Picture:
+    """Denoise one square of an 8-bit picture. It gets the pixels that `denoise` gives it, in a fraction of the time."""
+    window: Window = np.s_[top : top + side, left : left + side]
+    assumed, crop = _assumed_noise(picture, noise), picture.cropped(window)
+    return replace(crop, pixels=core.denoise(picture.pixels, assumed, window)) if assumed.deviation else crop
+
+
+def _assumed_noise(picture: Picture, level: float | None) -> Noise:
+    """Measure the noise. A given level replaces the measured one and keeps its structure; 0 means nothing to do."""
+    if level is not None and not 0 <= level <= MOST_NOISE:
+        raise InputError(f"The noise is a number of levels from 0 to {MOST_NOISE:g}, such as 15, not {level:g}.")
+    if _too_thin(picture):
+        return Noise(0.0, picture.pixels.shape[2])
+    measured = measure_noise(picture.pixels)
+    level = measured.deviation if level is None else level
+    return replace(measured, deviation=level if level > ROUNDING_NOISE else 0.0)
 
 
 def _denoise_deep(picture: Picture, noise: float | None, progress: Progress) -> Denoised:
@@ -54,17 +75,16 @@ def _denoise_deep(picture: Picture, noise: float | None, progress: Progress) -> 
 
 
 def _denoise_levels(picture: Picture, noise: float | None, progress: Progress) -> Denoised:
-    if noise is None:
-        noise = estimate_noise(picture)
-    elif not 0 <= noise <= MOST_NOISE:
-        raise InputError(f"The noise is a number of levels from 0 to {MOST_NOISE:g}, such as 15, not {noise:g}.")
-    spectrum = core.central_spectrum(picture.pixels, max(noise, ROUNDING_NOISE))
-    if _too_thin(picture) or noise <= ROUNDING_NOISE:
+    assumed = _assumed_noise(picture, noise)
+    spectrum = core.central_spectrum(picture.pixels, replace(assumed, deviation=assumed.deviation or ROUNDING_NOISE))
+    if not assumed.deviation:
         reason = f"is under {SMALLEST_SIDE} pixels on one side" if _too_thin(picture) else "has no noise to take out"
-        return Denoised(picture, 0.0, 0.0, spectrum, (*picture.notes, f"This picture {reason}, so it is unchanged."))
-    pixels = core.denoise(picture.pixels, noise, progress=progress)
+        notes = *picture.notes, f"This picture {reason}, so it is unchanged."
+        return Denoised(picture, 0.0, 0.0, spectrum, notes=notes)
+    pixels = core.denoise(picture.pixels, assumed, progress=progress)
+    removed = fidelity.mse(picture.pixels, pixels) ** 0.5
     return Denoised(
-        Picture(pixels, picture.alpha), noise, fidelity.mse(picture.pixels, pixels) ** 0.5, spectrum, picture.notes
+        Picture(pixels, picture.alpha), assumed.deviation, removed, spectrum, assumed.is_white, picture.notes
     )
 
 

@@ -1,6 +1,6 @@
 """Pictures on the page, pixel for pixel: by itself `st.image` would make a JPEG, and falsify a comparison."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -53,10 +53,19 @@ def fitted(pixels: Array, caption: str | None = None) -> None:
 def wipe(previews: Mapping[str, Preview]) -> None:
     """Two pictures of one size, by label, with a line to drag between them."""
     (left, before), (right, after) = previews.items()
+    wipe_to(before, lambda: _stretched(after), left, right)
+
+
+def wipe_to(before: Preview, draw_after: Callable[[], object], left: str, right: str) -> None:
+    """A wipe whose second picture is the one element that `draw_after` draws. `left` and `right` are the labels."""
     with frame(before.aspect, key="wipe"):
-        for preview in before, after:
-            st.image(preview.png, width="stretch", output_format="PNG")
+        _stretched(before)
+        draw_after()
         _handle(data={"left": left, "right": right}, key="handle")
+
+
+def _stretched(preview: Preview) -> None:
+    st.image(preview.png, width="stretch", output_format="PNG")
 
 
 def frame(aspect: float, key: str | None = None) -> DeltaGenerator:

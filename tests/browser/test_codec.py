@@ -35,13 +35,28 @@ def test_download_a_svdz_of_a_chosen_size_and_open_it_again(visit):
     visitor.sees("takes at least")
     ask_for_size(visitor, "4")
     visitor.sees("191 × 140")
-    packed, shown = visitor.download(".svdz"), visitor.download("PNG")
+    packed, headline = visitor.download(".svdz"), visitor.figure("PSNR").inner_text()
     assert 3900 < len(packed) <= 4000
-    expect(visitor.figure("PSNR")).to_have_text(f"{psnr(shown):.1f} dB")
 
     visitor.upload({"cat.svdz": packed})
     expect(visitor.page.get_by_role("radio", name="Smallest file")).to_have_count(0)
-    assert visitor.download("PNG") == shown
+    assert f"{psnr(visitor.download('PNG')):.1f} dB" == headline
+
+
+def test_every_download_keeps_the_size_and_says_what_it_is(visit):
+    visitor = visit("compress?compress_view=Smallest+file&compress_aim=size&compress_file=WebP")
+    visitor.upload({"cat.png": png(CAT)})
+    ask_for_size(visitor, "4")
+    files = {name: visitor.download(f"{name}, ") for name in ("JPEG", "WebP", "AVIF")}
+    for name, file in files.items():
+        assert len(file) <= 4000
+        visitor.sees(f"{name}, {len(file) / 1000:.3g} kB, {psnr(file):.1f} dB")
+    buttons = visitor.page.get_by_test_id("stDownloadButton")
+    expect(buttons.first).to_contain_text(max(files, key=lambda name: psnr(files[name])))
+    expect(buttons.filter(has_text="PNG")).to_have_count(0)
+    expect(visitor.figure("PSNR")).to_have_text(f"{psnr(files['WebP']):.1f} dB")
+    ask_for_size(visitor, "0.7")
+    assert Image.open(io.BytesIO(visitor.download("JPEG shrunk to"))).width < 191
 
 
 def test_every_tab_opens_and_the_best_usual_format_can_be_downloaded(visit):
@@ -57,6 +72,6 @@ def test_every_tab_opens_and_the_best_usual_format_can_be_downloaded(visit):
     }.items():
         visitor.click(tab)
         visitor.sees(shown)
-    visitor.sees(" wins")
-    assert psnr(visitor.download("As ")) >= 35
+    visitor.sees("the winner is")
+    assert psnr(visitor.download("WebP")) >= 35
     assert not visitor.errors

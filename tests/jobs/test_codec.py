@@ -14,8 +14,7 @@ from svdlab.errors import InputError
 from svdlab.formats.images import Picture
 from svdlab.formats.source import Source
 from svdlab.formats.svdz import read_svdz
-from svdlab.jobs.codec import Target, compress, format_comparison
-from svdlab.jobs.codec.basis import basis
+from svdlab.jobs.codec import Target, compress, format_comparison, usual_formats
 
 pytestmark = pytest.mark.filterwarnings("ignore:divide by zero encountered in scalar divide")
 
@@ -117,52 +116,69 @@ def test_a_photo_takes_far_fewer_bytes_than_jpeg_and_the_same_each_time():
     assert file == compress(Picture(photo), target).svdz
 
 
-def smallest_files(picture, target):
-    result = compress(picture, target)
-    basis(picture, result)
-    return {
-        entry.name: entry
-        for entry in format_comparison.smallest_files(format_comparison.rate_distortion(picture), picture, result)
-    }, result
+def opened(file):
+    return Image.open(io.BytesIO(file.content))
 
 
-def test_the_race_is_between_real_files_at_least_as_good_as_ours():
+@pytest.mark.parametrize("name", usual_formats.LOSSY)
+def test_a_usual_format_is_the_smallest_real_file_of_the_quality(name):
     picture = Picture(CAT[:80, :96])
-    entries, result = smallest_files(picture, Target(34))
-    assert [entry.size for entry in entries.values()] == sorted(entry.size for entry in entries.values())
-    for name in format_comparison.LOSSY:
-        file, lower = (format_comparison.encode(picture, name, entries[name].setting - less) for less in (0, 1))
-        reached, short = (
-            peak_signal_noise_ratio(picture.pixels, np.asarray(Image.open(io.BytesIO(content))))
-            for content in (file, lower)
-        )
-        assert len(file) == entries[name].size
-        assert short < result.psnr <= reached
+    file = usual_formats.export(picture, name, Target(34))
+    lower = Image.open(io.BytesIO(usual_formats.encode(picture, name, file.quality - 4)))
+    reached, short = (peak_signal_noise_ratio(picture.pixels, np.asarray(image)) for image in (opened(file), lower))
+    assert short < 34 <= reached == pytest.approx(file.psnr)
+
+
+@pytest.mark.parametrize("name", usual_formats.LOSSY)
+@pytest.mark.parametrize("limit", [2500, 7000])
+def test_a_usual_format_keeps_a_size_and_uses_it(name, limit):
+    file = usual_formats.export(Picture(CAT), name, Target(bytes=limit))
+    assert 0.85 * limit < len(file.content) <= limit
+    assert opened(file).size == CAT.shape[1::-1]
+
+
+def test_a_large_picture_keeps_its_size_whatever_its_sample_suggests():
+    pixels = np.tile(CAT, (8, 6, 1))
+    pixels[150:-150] = 128
+    assert 50_000 < usual_formats.export(Picture(pixels), "JPEG", Target(bytes=60_000)).size <= 60_000
+
+
+def test_fewer_pixels_are_offered_where_they_are_better_and_never_taken_silently():
+    picture, target = Picture(data.chelsea()), Target(bytes=2500)
+    whole, smaller = usual_formats.candidates(picture, "JPEG", target)
+    enlarged = opened(smaller).resize((451, 300), Image.Resampling.LANCZOS)
+    assert whole.psnr < smaller.psnr == pytest.approx(peak_signal_noise_ratio(picture.pixels, np.asarray(enlarged)))
+    assert smaller.size <= 2500 and "in place of 451 × 300" in smaller.notes[0]
+    assert usual_formats.export(picture, "JPEG", target).content == whole.content
+    assert len(usual_formats.candidates(picture, "JPEG", Target(bytes=30_000))) == 1
 
 
 def test_a_lossless_format_wins_on_a_screenshot():
-    assert next(iter(smallest_files(Picture(screenshot()[:60]), Target(45))[0])) in ("PNG", "Lossless WebP")
+    picture = Picture(screenshot()[:60])
+    files = [file for name in usual_formats.FORMATS for file in usual_formats.candidates(picture, name, Target(45))]
+    assert usual_formats.ranked(files, Target(45))[0].name in ("PNG", "Lossless WebP")
 
 
-@pytest.mark.parametrize(
-    ("picture", "left_out"),
-    [(Picture(CAT[:1, :1, :1], CAT[:1, :1, 0]), "JPEG"), (Picture(CAT.reshape(1, -1, 3)[:, :17_000] // 128), "WebP")],
-)
-def test_a_format_that_cannot_hold_the_picture_does_not_race(picture, left_out):
-    entries = smallest_files(picture, Target(30))[0]
-    assert left_out not in entries
-    assert "PNG" in entries
+def test_a_format_that_cannot_hold_the_picture_makes_no_file():
+    strip = Picture(CAT.reshape(1, -1, 3)[:, :17_000] // 128)
+    assert not usual_formats.candidates(strip, "WebP", Target(30))
+    assert usual_formats.candidates(strip, "PNG", Target(30))
+
+
+def test_a_jpeg_says_that_transparency_became_white():
+    file = usual_formats.export(Picture(CAT[:9, :9], np.zeros((9, 9), np.uint8)), "JPEG", Target(40))
+    assert np.asarray(opened(file)).min() > 250 and "on white" in file.notes[0]
 
 
 @pytest.mark.parametrize("shape", [(3000, 4000), (150, 20_000), (2_000_000, 1)])
-def test_a_large_picture_races_on_a_sample(shape):
-    sample = format_comparison.sample(Picture(np.zeros((*shape, 1), np.uint8)))
-    assert 4000 < sample.width * sample.height <= format_comparison.SAMPLE_PIXELS
+def test_a_large_picture_is_charted_on_a_sample(shape):
+    sample = usual_formats.sample(Picture(np.zeros((*shape, 1), np.uint8)))
+    assert 4000 < sample.width * sample.height <= usual_formats.SAMPLE_PIXELS
 
 
 def test_the_jpeg_of_a_size_is_the_best_that_fits():
     entry = format_comparison.jpeg_within(Picture(CAT), 4000)[0]
-    assert entry.size <= 4000 < len(format_comparison.encode(Picture(CAT), "JPEG", entry.setting + 1))
+    assert entry.size <= 4000 < len(usual_formats.encode(Picture(CAT), "JPEG", entry.setting + 1))
     assert format_comparison.jpeg_within(Picture(CAT), 10)[0].setting == 1
 
 

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.ndimage import gaussian_filter
 from skimage import data
 from skimage.metrics import peak_signal_noise_ratio
 from skimage.restoration import denoise_nl_means
@@ -7,7 +8,7 @@ from skimage.restoration import denoise_nl_means
 from svdlab.core.denoise.local_shrinkage import shrinkage
 from svdlab.errors import InputError
 from svdlab.formats.images import Picture
-from svdlab.jobs.denoise import add_noise, denoise, estimate_noise
+from svdlab.jobs.denoise import add_noise, denoise, denoise_crop, estimate_noise
 
 GREY, COLOUR = Picture(data.camera()[60:380, 150:400, None]), Picture(data.chelsea()[:250, 100:380])
 
@@ -55,6 +56,42 @@ def test_strips_and_drawings_are_left_alone_with_a_note(pixels, reason):
     result = denoise(Picture(pixels))
     assert np.array_equal(result.picture.pixels, pixels)
     assert reason in result.notes[0]
+
+
+def smeared(shape):
+    noise = gaussian_filter(np.random.default_rng(0).normal(size=shape), (0.8, 0.8, 0.5))
+    return noise / noise.std()
+
+
+def shot(pixels):
+    return Picture(pixels.round().clip(0, 255).astype(np.uint8))
+
+
+@pytest.mark.parametrize("channels", [1, 3])
+def test_smeared_noise_is_measured_and_removed_at_each_brightness(channels):
+    clean = np.broadcast_to(np.linspace(60, 200, 320)[:, None], (200, 320, channels))
+    noisy = shot(clean + smeared(clean.shape) * clean / 16)
+    result = denoise(noisy)
+    assert not result.is_white and result.noise == pytest.approx(8, rel=0.25)
+    for part in np.s_[:, :80], np.s_[:, -80:]:
+        assert np.std((result.picture.pixels - clean)[part]) < 0.7 * np.std((noisy.pixels - clean)[part])
+
+
+def test_white_noise_is_taken_as_white():
+    assert denoise(add_noise(COLOUR, 15)).is_white
+
+
+@pytest.mark.parametrize("texture", [data.grass, data.gravel])
+def test_texture_all_over_is_not_taken_for_noise(texture):
+    picture = Picture(texture()[:200, :200, None])
+    assert peak_signal_noise_ratio(picture.pixels, denoise(picture).picture.pixels) > 32
+
+
+def test_a_crop_has_the_pixels_of_the_whole():
+    noisy = shot(data.chelsea() + 5 * smeared((300, 451, 3)))
+    whole = denoise(noisy, 5).picture.pixels
+    for left, top in (200, 120), (400, 260):
+        assert np.array_equal(denoise_crop(noisy, 5, left, top, 60).pixels, whole[top : top + 60, left : left + 60])
 
 
 def test_pure_noise_lies_just_below_the_floor():

@@ -15,11 +15,13 @@ from svdlab.jobs.compress import Approximation, PictureDecomposition
 from svdlab.ui import layout, pictures, settings
 from svdlab.ui.runner import run, run_job
 from svdlab.ui.settings import as_titled, between, current, url_bound
+from svdlab.ui.views import live_rank
 from svdlab.ui.views import picture_comparison as comparison
 from svdlab.wording import file_size
 
 COLOURS: dict[Colour, str] = {"channels": "Separately", "side-by-side": "Side by side", "grey": "Grey"}
 MOST_RANKS = 8
+SAMPLE_RANK = 20  # low enough for the loss to be seen
 
 
 def show(picture: Picture, source: Source) -> None:
@@ -29,12 +31,15 @@ def show(picture: Picture, source: Source) -> None:
         colour = settings.choice("Colour channels", COLOURS, "colour", help=meaning)
     first = run("Decomposing the picture", job.decompose, picture, colour, job.first_ceiling(picture, colour))
     with rule_slot:
-        rule = _rule(first)
+        rule = _rule(first, SAMPLE_RANK if source.is_sample else first.default_rank)
     result = run_job(job.compress, picture, rule, colour)
     decomposition, rank = result.decomposition, result.rank
     described = figures.describe(result, [source], current("measure", figures.MEASURES[0]))
 
-    layout.summary(described)
+    with live_rank.headlines():
+        layout.headlines(*described.headlines)
+    live_rank.slider(decomposition, rank)
+    layout.notes(described.notes)
     layout.tabs(
         {
             "Before and after": lambda: _wipe(decomposition, rank),
@@ -53,17 +58,22 @@ def show(picture: Picture, source: Source) -> None:
         _explain(decomposition.spectrum, result, source)
 
 
-def _rule(decomposition: PictureDecomposition) -> RankRule:
+def _rule(decomposition: PictureDecomposition, usual_rank: int) -> RankRule:
     match settings.choice("Choose the rank by", {"fixed": "Rank", "energy": "Energy", "psnr": "PSNR"}, "rule"):
         case "energy":
             return settings.energy_rule(99.9)
         case "psnr":
             bound = url_bound("psnr", job.DEFAULT_PSNR, between(15, 50))
             return decomposition.rule_for_psnr(st.slider("PSNR to reach, dB", 15.0, 50.0, step=0.5, **bound))
-    return RankRule("fixed", settings.rank_slider(min(decomposition.spectrum.shape), decomposition.default_rank))
+    highest = min(decomposition.spectrum.shape)
+    bound = url_bound("rank", min(usual_rank, highest), between(1, highest))
+    return RankRule("fixed", st.number_input(f"Rank, up to {highest:,}", 1, highest, **bound))
 
 
 def _wipe(decomposition: PictureDecomposition, rank: int) -> None:
+    if rank <= job.PREVIEW_LAYERS:
+        live_rank.wipe(decomposition)
+        return
     ranks = {"Original": None, f"Rank {rank}": rank}
     pictures.wipe({label: run("Making the preview", job.small_png, decomposition, k) for label, k in ranks.items()})
 

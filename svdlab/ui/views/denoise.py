@@ -1,6 +1,7 @@
 """The Compress page's third view: taking noise out."""
 
 import math
+from collections.abc import Callable
 
 import streamlit as st
 
@@ -17,6 +18,7 @@ from svdlab.ui.views import picture_comparison as comparison
 
 SAMPLE_NOISE = 25
 MOST_NOISE = 80.0
+LARGE_PIXELS = 1_000_000
 
 
 def show(picture: Picture, source: Source) -> None:
@@ -31,22 +33,37 @@ def show(picture: Picture, source: Source) -> None:
     noise = st.sidebar.slider(
         "Noise to remove, levels", 0.0, MOST_NOISE, step=0.1, format="%.1f", help=meaning, **bound
     )
-    result = run("Removing the noise", job.denoise, noisy, noise)
+    before, is_large = "Noisy" if added else "Original", picture.width * picture.height > LARGE_PIXELS
+
+    def whole() -> Denoised:
+        return run("Removing the noise from the whole picture", job.denoise, noisy, noise)
+
+    def crop() -> None:
+        if not is_large:
+            comparison.crop({before: noisy, "Denoised": whole().picture})
+            return
+        shown, (left, top), side = st.container(), comparison.crop_corner(noisy), comparison.CROP_SIDE
+        with shown:
+            denoised = run("Removing the noise", job.denoise_crop, noisy, noise, left, top, side)
+            comparison.actual_size({before: comparison.square(noisy, left, top), "Denoised": denoised})
+
+    views: dict[str, Callable[[], None]] = {
+        "Before and after": lambda: comparison.wipe({before: noisy, "Denoised": whole().picture}),
+        "1:1 crop": crop,
+        "Remaining error" if added else "What was removed": lambda: layout.draw(errors(picture, whole().picture, run)),
+    }
+    summary = st.empty()
+    if is_large:  # its preview would hide the noise, and the crop need not wait for the whole picture
+        views = {"1:1 crop": crop} | views
+        with summary.container():
+            layout.headlines(*figures.first_headlines(noisy, noise))
+    layout.tabs(views, "denoise_tab")
+
+    result = whole()
     gain = run("Measuring the gain", job.gain, picture, noisy, result.picture) if added else None
     described = figures.describe(noisy, result, [] if added else [source], gain)
-
-    compared = {"Noisy" if added else "Original": noisy, "Denoised": result.picture}
-    layout.summary(described)
-    layout.tabs(
-        {
-            "Before and after": lambda: comparison.wipe(compared),
-            "1:1 crop": lambda: comparison.crop(compared),
-            "Remaining error" if added else "What was removed": lambda: layout.draw(
-                errors(picture, result.picture, run)
-            ),
-        },
-        "denoise_tab",
-    )
+    with summary.container():
+        layout.summary(described)
     layout.explorer(described)
     with layout.downloads(described):
         comparison.image_downloads(result.picture, f"{source.stem}-denoised")
@@ -57,6 +74,11 @@ def show(picture: Picture, source: Source) -> None:
 def _explain(result: Denoised) -> None:
     spectrum = result.spectrum
     m, n = spectrum.shape
+    if not result.is_white:
+        st.markdown(
+            "This noise is smeared over pixels and colours, as a camera's is. Its covariance $C$ is measured in the "
+            "plainest parts, and each patch is multiplied by $C^{-1/2}$, which makes the noise white."
+        )
     st.markdown(
         f"The overlapping patches of a small neighbourhood make a {m} × {n:,} matrix. They resemble each other, so the "
         "picture fills few singular values, while noise of deviation $s$ fills all of them, up to a floor:"

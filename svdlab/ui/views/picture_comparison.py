@@ -24,17 +24,27 @@ def wipe(compared: Mapping[str, Picture]) -> None:
 
 def crop(compared: Mapping[str, Picture]) -> None:
     """Show the same part of each picture, pixel for pixel."""
-    first = next(iter(compared.values()))
-    shown = st.container()
+    shown, corner = st.container(), crop_corner(next(iter(compared.values())))
+    with shown:
+        actual_size({label: square(picture, *corner) for label, picture in compared.items()})
+
+
+def crop_corner(picture: Picture) -> tuple[int, int]:
+    """Ask where the crop is, and return its left and top in pixels."""
     horizontal, vertical = st.columns(2)
     left = horizontal.slider("From the left, %", 0, 100, **url_bound("left", 50, between(0, 100)))
     top = vertical.slider("From the top, %", 0, 100, **url_bound("top", 50, between(0, 100)))
-    left, top = left * max(first.width - CROP_SIDE, 0) // 100, top * max(first.height - CROP_SIDE, 0) // 100
-    window = np.s_[top : top + CROP_SIDE, left : left + CROP_SIDE]
-    with shown, st.container(horizontal=True, horizontal_alignment="center"):
-        for label, picture in compared.items():
-            alpha = None if picture.alpha is None else picture.alpha[window]
-            pictures.picture(Picture(picture.pixels[window], alpha).with_alpha(), label, actual_size=True)
+    return left * max(picture.width - CROP_SIDE, 0) // 100, top * max(picture.height - CROP_SIDE, 0) // 100
+
+
+def square(picture: Picture, left: int, top: int) -> Picture:
+    return picture.cropped(np.s_[top : top + CROP_SIDE, left : left + CROP_SIDE])
+
+
+def actual_size(crops: Mapping[str, Picture]) -> None:
+    with st.container(horizontal=True, horizontal_alignment="center"):
+        for label, picture in crops.items():
+            pictures.picture(picture.with_alpha(), label, actual_size=True)
 
 
 def image_downloads(picture: Picture, stem: str) -> None:

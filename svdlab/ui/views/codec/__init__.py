@@ -1,60 +1,125 @@
 """The Compress page's second view: the patch codec, and how it fares against other formats."""
 
 import math
+from collections.abc import Sequence
+from contextlib import suppress
 
 import streamlit as st
 
+from svdlab.errors import InputError
 from svdlab.figures import codec as figures
 from svdlab.figures.pictures import decibels, errors
 from svdlab.formats.images import Picture
 from svdlab.formats.source import Source
 from svdlab.jobs import codec as job
-from svdlab.jobs.codec import Compressed, Target
+from svdlab.jobs.codec import Compressed, Target, usual_formats
 from svdlab.jobs.codec.basis import Basis, basis
 from svdlab.jobs.codec.format_comparison import jpeg_within
+from svdlab.jobs.codec.usual_formats import FORMATS, LOSSY, ImageFile
 from svdlab.ui import layout, settings
 from svdlab.ui.runner import run
-from svdlab.ui.settings import between, url_bound
+from svdlab.ui.settings import as_titled, between, url_bound
+from svdlab.ui.shell import showing_errors
+from svdlab.ui.text import literal
 from svdlab.ui.views import picture_comparison as comparison
 from svdlab.ui.views.codec import format_comparison
 from svdlab.wording import file_size
 
 USUAL_PSNR = 35.0
 USUAL_BITS = 0.5  # a pixel
+SVDZ = ".svdz"
+MOST_AVIF_PIXELS = 26_000_000  # its encoder takes over 40 bytes a pixel
 
 
 def show(picture: Picture, source: Source) -> None:
     with st.sidebar:
         target = _target(picture)
+        names = _formats(picture)
+        meaning = "The file whose figures and picture are shown. Every format can be downloaded."
+        name = settings.menu("Format to show", as_titled([SVDZ, *names]), "file", help=meaning)
+        meaning = "Fewer pixels can look better in a small file."
+        may_shrink = name in LOSSY and target.bytes is not None
+        shrink = may_shrink and st.toggle("Shrink if that looks better", help=meaning, **url_bound("shrink", False))
         against = settings.choice("Compare with", {"original": "Original", "jpeg": "JPEG of this size"}, "against")
-    result = run("Compressing the picture", job.compress, picture, target)
-    described = figures.describe(picture, target, result, [source])
 
-    def compared() -> dict[str, Picture]:
+    def coded() -> Compressed:
+        return run("Compressing the picture", job.compress, picture, target)
+
+    def coded_if_possible() -> Compressed | None:
+        with suppress(InputError):
+            return coded()
+        return None
+
+    def saved_as(name: str) -> tuple[ImageFile, ...]:
+        return run(f"Finding the best {name}", usual_formats.candidates, picture, name, target)
+
+    def usual_files() -> list[ImageFile]:
+        return usual_formats.ranked([file for name in names for file in saved_as(name)], target)
+
+    def compared(label: str, shown: Picture, size: int) -> dict[str, Picture]:
         if against == "original":
-            return {"Original": picture, "Patch codec": result.picture}
-        file, jpeg = run("Making a JPEG of this size", jpeg_within, picture, len(result.svdz))
-        if file.size > len(result.svdz):
+            return {"Original": picture, label: shown}
+        file, jpeg = run("Making a JPEG of this size", jpeg_within, picture, size)
+        if file.size > size:
             st.caption("JPEG cannot make a file this small, so this is its smallest.")
-        return {f"JPEG, {file_size(file.size)}, {decibels(file.psnr)}": jpeg, "Patch codec": result.picture}
+        return {f"JPEG, {file_size(file.size)}, {decibels(file.psnr)}": jpeg, label: shown}
 
-    layout.summary(described)
-    layout.tabs(
-        {
-            "Before and after": lambda: comparison.wipe(compared()),
-            "1:1 crop": lambda: comparison.crop(compared()),
-            "Error map and SSIM": lambda: layout.draw(errors(picture, result.picture, run)),
-            "Basis": layout.view(described, "Basis"),
-            "Against other formats": lambda: format_comparison.show(picture, result, source),
-        },
-        "codec_tab",
-    )
-    layout.explorer(described)
-    with layout.downloads(described):
-        layout.download(".svdz", f"{source.stem}.svdz", result.svdz, help="Only svdlab opens it.")
-        comparison.image_downloads(result.picture, f"{source.stem}-decoded")
-    with layout.how_it_works():
-        _explain(run("Reading the basis", basis, picture, result), result)
+    described, top = None, st.container()
+    buttons = st.container()
+    with showing_errors():  # one format may fail where others keep the target
+        if name == SVDZ:
+            result = coded()
+            label, shown, size = "Patch codec", result.picture, len(result.svdz)
+            described = figures.describe(picture, target, result, [source])
+        else:
+            file = usual_formats.chosen(saved_as(name), name, target, shrink)
+            label, shown, size = name, run("Opening the file", usual_formats.decode, file.content, picture), file.size
+            described = figures.describe_file(picture, target, file, [source])
+        with top:
+            layout.summary(described)
+        views = {
+            "Before and after": lambda: comparison.wipe(compared(label, shown, size)),
+            "1:1 crop": lambda: comparison.crop(compared(label, shown, size)),
+            "Error map and SSIM": lambda: layout.draw(errors(picture, shown, run)),
+            **({"Basis": layout.view(described, "Basis")} if name == SVDZ else {}),
+            "Against other formats": lambda: format_comparison.show(
+                picture, target, coded_if_possible(), usual_files()
+            ),
+        }
+        layout.tabs(views, "codec_tab")
+        if name == SVDZ:
+            layout.explorer(described)
+    with buttons:  # filled last, so that the picture does not wait for every format
+        _downloads(usual_files(), coded_if_possible(), source)
+    if described:
+        with layout.downloads(described):
+            pass
+    if described and name == SVDZ:
+        with layout.how_it_works():
+            _explain(run("Reading the basis", basis, picture, result), result)
+
+
+def _formats(picture: Picture) -> list[str]:
+    if picture.width * picture.height <= MOST_AVIF_PIXELS:
+        return list(FORMATS)
+    st.caption("An AVIF this large takes more memory than the app has. The command can make one.")
+    return [name for name in FORMATS if name != "AVIF"]
+
+
+def _downloads(files: Sequence[ImageFile], svdz: Compressed | None, source: Source) -> None:
+    with st.container(horizontal=True, gap="xsmall"):
+        for file in files:
+            file_name = f"{source.stem}-{f'{file.width}x{file.height}' if file.is_shrunk else 'small'}{file.suffix}"
+            layout.download(
+                figures.file_label(file), file_name, file.content, help=literal(" ".join(file.notes)) or None
+            )
+        if svdz:
+            label = f".svdz, {file_size(len(svdz.svdz))}, {decibels(svdz.psnr)}"
+            layout.download(label, f"{source.stem}.svdz", svdz.svdz, help="Only svdlab opens it.")
+    if any(file.is_shrunk for file in files):
+        st.caption("A shrunk file is offered where fewer pixels look better at this size, or all of them do not fit.")
+    if files and source.size < min(file.size for file in files):
+        st.caption(f"The original file, at {file_size(source.size)}, is smaller as it is.")
 
 
 def _target(picture: Picture) -> Target:
