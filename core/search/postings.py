@@ -7,6 +7,8 @@ import numpy as np
 
 from svdlab.core.arrays import Array, Matrix
 
+SCAN_BLOCK = 1 << 15  # entries: so many stay in the processor's cache
+
 
 @dataclass(frozen=True, eq=False)
 class Postings:
@@ -39,11 +41,17 @@ class Postings:
 
         return sparse.csr_array((values, self.documents, self.starts), self.shape)
 
-    def entries(self, rows: Array) -> tuple[Array, Array, Array]:
-        """For each entry of these rows: its row's position in `rows`, its document and its count."""
-        sizes = self.frequencies[rows]
+    def entries(self, rows: Array, strides: Array | None = None) -> tuple[Array, Array, Array]:
+        """For each entry of these rows: its row's position in `rows`, its document and its count.
+
+        With `strides`, each row gives only every so many of its entries.
+        """
+        sizes = self.frequencies[rows] if strides is None else -(-self.frequencies[rows] // strides)
         which = np.repeat(np.arange(len(rows)), sizes)
-        places = np.arange(len(which)) + (self.starts[rows] - (np.cumsum(sizes) - sizes))[which]
+        places = np.arange(len(which)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+        if strides is not None:
+            places *= np.repeat(strides, sizes)
+        places += np.repeat(self.starts[rows], sizes)
         return which, self.documents[places], self.counts[places]
 
     def having(self, row: int) -> Array:
@@ -55,13 +63,27 @@ class Postings:
 
     def column(self, document: int) -> tuple[Array, Array]:
         """The rows that a document has, and its counts."""
-        return self._at(np.flatnonzero(self.documents == document))
+        return self.columns(np.array([document]))[0]
 
-    def summed(self, documents: range) -> tuple[Array, Array]:
-        """The rows that neighbouring documents have, and their total counts."""
-        rows, counts = self._at(np.flatnonzero((self.documents >= documents.start) & (self.documents < documents.stop)))
+    def columns(self, documents: Array) -> list[tuple[Array, Array]]:
+        """The same for several documents, in one pass over the matrix."""
+        places = self._places(documents)
+        owners = self.documents[places]
+        return [self._at(places[owners == document]) for document in documents.tolist()]
+
+    def summed(self, documents: Array) -> tuple[Array, Array]:
+        """The rows that these documents have, and their total counts."""
+        rows, counts = self._at(self._places(documents))
         distinct, which = np.unique(rows, return_inverse=True)
         return distinct, np.bincount(which, counts)
+
+    def _places(self, documents: Array) -> Array:
+        if len(documents) == 1:
+            return np.flatnonzero(self.documents == int(documents[0]))
+        wanted = np.zeros(self.shape[1], bool)
+        wanted[documents] = True
+        starts = range(0, len(self.documents), SCAN_BLOCK)
+        return np.concatenate([np.flatnonzero(wanted.take(self.documents[at : at + SCAN_BLOCK])) + at for at in starts])
 
     def _at(self, places: Array) -> tuple[Array, Array]:
         return np.searchsorted(self.starts, places.astype(self.starts.dtype), "right") - 1, self.counts[places]

@@ -18,6 +18,9 @@ SATURATION, LENGTH_PENALTY = 1.5, 0.75
 # The hits that steer the blend count by a power of their score, so that a clear winner steers alone.
 FEEDBACK_HITS, FEEDBACK_POWER = 5, 4
 
+# How much a common term adds to a score is estimated from this many of its documents. Scores themselves are exact.
+SAMPLED_ENTRIES = 300
+
 
 @dataclass(frozen=True)
 class Scorer:
@@ -52,9 +55,11 @@ class Scorer:
         else:
             folded = self.space.fold_in(self.weighted, query, self.rank)
         mixture = self.space.unfold(folded * sum(np.arange(self.rank) < rank for rank in self.ranks))
-        for document in documents.tolist():
-            own = Query(*self.weighted.postings.column(document))
-            yield own.rows[best(self.weighted.rows_times(own.rows, mixture) * self.weighted.vector(own), most)]
+        columns = [Query(*column) for column in self.weighted.postings.columns(documents)]
+        rows = np.unique(np.concatenate([own.rows for own in columns]))
+        expanded = self.weighted.rows_times(rows, mixture, SAMPLED_ENTRIES)
+        for own in columns:
+            yield own.rows[best(expanded[np.searchsorted(rows, own.rows)] * self.weighted.vector(own), most)]
 
     def _cosines(self, folded: Array) -> Array:
         cosines: Array = self.space.cosines(folded, self.ranks).mean(axis=0)

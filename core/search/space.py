@@ -86,12 +86,15 @@ def svd_space(weighted: Weighted, rank: int, *, progress: Progress = silent) -> 
     """The space of Uₖ, or of fewer topics if A has a lower rank."""
     exact = min(weighted.postings.shape) <= EXACT_SIDE
     matrix = _condensed(weighted, np.float64 if exact else np.float32)
-    values, vectors = right_singular_vectors(matrix, rank, 0 if exact else TOLERANCE, progress=progress)
+    if not exact and rank >= matrix.shape[1]:
+        values, vectors = _all_right_singular_vectors(matrix)
+    else:
+        values, vectors = right_singular_vectors(matrix, rank, 0 if exact else TOLERANCE, progress=progress)
     values = np.where(values > values[0] * (1e-9 if exact else 1e-3), values, 0)
     kept = values[values > 0]
     coordinates = np.multiply(vectors[: len(kept)], kept[:, None], dtype=matrix.dtype, order="C")
     shape = weighted.postings.shape
-    if len(values) == min(matrix.shape) or not values[-1]:
+    if len(values) >= min(matrix.shape) or not values[-1]:
         values = np.pad(values, (0, min(shape) - len(values)))
     return TopicSpace(coordinates, weighted.norms, kept**2), Spectrum(
         values, float(np.linalg.norm(weighted.norms)), shape
@@ -100,17 +103,42 @@ def svd_space(weighted: Weighted, rank: int, *, progress: Progress = silent) -> 
 
 def qr_space(weighted: Weighted) -> tuple[TopicSpace, Array]:
     """The space of pivoted QR's Q, at full rank, and its relative error at each rank. Dense: see `condensed_cells`."""
-    from scipy.linalg import solve_triangular
+    from scipy.linalg.lapack import dtrtri
+
+    coordinates, pivots, errors = _pivoted_r(_condensed(weighted, np.float64))
+    mixing = np.zeros_like(coordinates)
+    mixing[:, pivots] = dtrtri(np.triu(coordinates[:, pivots]))[0].T  # Q = A[:, pivots] · R⁻¹
+    return TopicSpace(coordinates, weighted.norms, np.ones(len(pivots)), mixing), errors
+
+
+def _pivoted_r(matrix: Matrix) -> tuple[Array, Array, Array]:
+    """Return pivoted QR's R up to the matrix's rank, in the matrix's order of columns; the pivots; and the errors.
+
+    R is also the pivoted Cholesky factor of AᵀA, which for a large sparse A is many times quicker to find.
+    """
+    from scipy.linalg.lapack import dpstrf
 
     from svdlab.core.qr import pivoted_qr
 
-    factors = pivoted_qr(_condensed(weighted, np.float64))
-    diagonal = np.abs(np.diag(factors.r[:, factors.pivots]))
-    rank = int(np.sum(diagonal > 1e-7 * diagonal[0]))
-    coordinates, pivots = np.ascontiguousarray(factors.r[:rank]), factors.pivots[:rank]
-    mixing = np.zeros_like(coordinates)
-    mixing[:, pivots] = solve_triangular(coordinates[:, pivots], np.eye(rank)).T  # Q = A[:, pivots] · R⁻¹
-    return TopicSpace(coordinates, weighted.norms, np.ones(rank), mixing), factors.errors
+    if not EXACT_SIDE < matrix.shape[1] <= matrix.shape[0]:
+        factors = pivoted_qr(matrix)
+        diagonal = np.abs(np.diag(factors.r[:, factors.pivots]))
+        rank = int(np.sum(diagonal > 1e-7 * diagonal[0]))
+        return np.ascontiguousarray(factors.r[:rank]), factors.pivots[:rank], factors.errors
+    gram = (matrix.T @ matrix).toarray()
+    lower, pivots, rank, _ = dpstrf(gram, tol=1e-10 * gram.diagonal().max(), lower=True)
+    r = np.triu(lower.T[:rank])
+    squares = np.pad(np.einsum("kn,kn->k", r, r), (0, len(gram) - rank))
+    errors = np.sqrt(np.append(np.cumsum(squares[:0:-1])[::-1], 0) / squares.sum())
+    return r.take(np.argsort(pivots), axis=1), pivots[:rank] - 1, errors
+
+
+def _all_right_singular_vectors(matrix: Matrix) -> tuple[Array, Array]:
+    """Find all of σ and Vᵀ from the eigenvectors of AᵀA. Iterating pays only when few are wanted."""
+    from scipy.linalg import eigh
+
+    squares, vectors = eigh((matrix.T @ matrix).toarray(), driver="evd", overwrite_a=True, check_finite=False)
+    return np.sqrt(np.maximum(squares[::-1], 0), dtype=float), vectors.T[::-1]
 
 
 def condensed_cells(weighted: Weighted) -> int:

@@ -44,10 +44,13 @@ class Weighted:
         which, documents, values = self._entries(query.rows)
         return np.bincount(documents, values * self.vector(query)[which], len(self.norms)).astype(float)
 
-    def rows_times(self, rows: Array, vector: Array) -> Array:
-        """A[rows] · vector."""
-        which, documents, values = self._entries(rows)
-        return np.bincount(which, values * vector[documents], len(rows))
+    def rows_times(self, rows: Array, vector: Array, most_entries: int) -> Array:
+        """A[rows] · vector. For a row of more than `most_entries` it is estimated from an even sample of them."""
+        strides = np.maximum(-(-self.postings.frequencies[rows] // most_entries), 1)
+        which, documents, counts = self.postings.entries(rows, strides)
+        sums = np.bincount(which, LOCAL[self.weighting](counts) * (vector * self.scales)[documents], len(rows))
+        products: Array = sums * self.term_weights[rows] * strides
+        return products
 
     def _entries(self, rows: Array) -> tuple[Array, Array, Array]:
         which, documents, counts = self.postings.entries(rows)

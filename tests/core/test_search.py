@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
+from svdlab.core.qr import pivoted_qr
 from svdlab.core.search import words
 from svdlab.core.search.counting import count_terms
 from svdlab.core.search.postings import Postings
@@ -112,3 +113,19 @@ def test_a_large_collection_has_its_values_within_the_tolerance(shape):
 def test_ties_keep_their_order_and_zeros_are_no_hits():
     scores = np.array([0, 0.5, 0.9, 0.5 + 1e-15, -1, 0.5])
     assert (best(scores, 3).tolist(), best(scores, 5).tolist()) == ([2, 1, 3], [2, 1, 3, 5])
+
+
+def test_the_routes_for_many_documents_agree_with_lapack():
+    rng = np.random.default_rng(0)
+    counts = rng.poisson(0.03, (900, 420)).astype(float)
+    counts[:, 7] = counts[:, 3]
+    weighted = weigh(Postings.of(counts))
+    matrix, query = weighted.matrix().toarray(), Query(np.array([0, 5]), np.array([1, 2]))
+    space, spectrum = svd_space(weighted, 420)
+    assert space.rank == 419
+    assert np.allclose(spectrum.values[:419], np.linalg.svd(matrix, compute_uv=False)[:419], rtol=1e-3)
+    factors, (space, errors) = pivoted_qr(matrix), qr_space(weighted)
+    assert space.rank == 419 and np.allclose(errors, factors.errors, atol=1e-6)
+    folded, documents = weighted.vector(query) @ factors.q[query.rows, :200], factors.r[:200]
+    expected = folded @ documents / np.linalg.norm(folded) / np.linalg.norm(documents, axis=0)
+    assert np.allclose(Scorer(weighted, space, "qr", 200).scores(query), expected, atol=1e-6)

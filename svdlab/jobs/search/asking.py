@@ -84,7 +84,7 @@ def more_like(
     """Find the hits for this column's whole document as the query, without itself."""
     document, passes = collection.owners[column], within.documents(collection)
     passes[document] = False
-    query = Query(*collection.postings.summed(collection.columns_of(document)))
+    query = Query(*collection.postings.summed(np.array(collection.columns_of(document))))
     return _hits(collection, scorer, query, passes, most, silent)
 
 

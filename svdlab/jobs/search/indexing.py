@@ -15,6 +15,8 @@ from svdlab.progress import Progress, silent
 
 # The blend's highest rank, and the rank at which LSI alone has done best since Deerwester et al. (1990).
 BLEND_RANK, LSI_RANK = 200, 100
+# Up to this many columns, all topics are found about as quickly as some more, and then serve every rank.
+FEW_COLUMNS = 1500
 
 
 def usual_method(collection: Collection) -> SearchMethod:
@@ -84,7 +86,9 @@ def index_collection(
     index = saved if saved and saved.weighted.weighting == weighting else None
     index = index or run("Finding the topics", build_index, collection, weighting, progress=progress)
     if rule and not rule.rank(index.spectrum):
-        index = run("Finding more topics", build_index, collection, weighting, rule, progress=progress)
+        terms, columns = collection.postings.shape
+        more = RankRule("fixed", columns) if columns <= min(terms, FEW_COLUMNS) else rule
+        index = run("Finding more topics", build_index, collection, weighting, more, progress=progress)
     return run("Choosing the rank", _at_rule, index, method or (saved or index).method, rule)
 
 
