@@ -1,4 +1,4 @@
-"""Patch denoising, which estimates the noise, against scikit-image's non-local means, which is told it."""
+"""Patch denoising, which estimates the noise, against non-local means and CBM3D, which are told it."""
 
 import tempfile
 from collections.abc import Iterator
@@ -12,10 +12,12 @@ from benchmarks.bench_codec import collage, photos
 from benchmarks.harness import Row, command, timed
 from svdlab.core import fidelity
 from svdlab.formats.images import Picture, encode_image
+from svdlab.formats.source import Source
 from svdlab.jobs.denoise import add_noise, denoise
-from svdlab.jobs.pictures import in_grey
+from svdlab.jobs.pictures import in_grey, open_picture
 
 NOISES = (10, 25, 40)
+CBM3D_NOISE = 10  # it assumes white noise, so it is told more than a camera's 4 levels
 
 
 def non_local_means(picture: Picture, noise: float) -> np.ndarray:
@@ -39,7 +41,30 @@ def compared(task: str, pictures: list[Picture], noise: float) -> Row:
     return Row(f"{task}, noise {noise}", seconds, "non-local means", peer_seconds, remark)
 
 
+def cbm3d(picture: Picture) -> np.ndarray:
+    from bm3d import bm3d_rgb
+
+    return (255 * bm3d_rgb(picture.pixels / 255, CBM3D_NOISE / 255)).round().clip(0, 255).astype(np.uint8)
+
+
+def camera_shots(shots: list[Path]) -> Row:
+    """Each shot is judged against the mean of many, which lies beside it."""
+    rows = []
+    for path in shots:
+        mean_path = path.with_name(path.name.replace("_noisy", "_mean"))
+        noisy, mean = (open_picture(Source.from_path(each)) for each in (path, mean_path))
+        seconds, ours = timed(partial(denoise, noisy), 1)
+        peer_seconds, theirs = timed(partial(cbm3d, noisy), 1)
+        psnrs = [fidelity.psnr(mean.pixels, pixels) for pixels in (noisy.pixels, ours.picture.pixels, theirs)]
+        rows.append((seconds, peer_seconds, *psnrs))
+    seconds, peer_seconds, before, after, peer = np.mean(rows, axis=0)
+    remark = f"from {before:.2f} to {after:.2f} dB; the peer {peer:.2f}"
+    return Row(f"{len(shots)} cameras' shots, each", seconds, "CBM3D", peer_seconds, remark)
+
+
 def run(data: Path | None) -> Iterator[Row]:
+    if data and (shots := sorted(data.glob("noise/*_noisy.*"))):
+        yield camera_shots(shots)
     pictures = photos(data)
     some = pictures[1::3] if data else pictures
     for kind, chosen in ("grey", list(map(in_grey, some))), ("colour", some):
