@@ -7,12 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
-from streamlit.proto.BackMsg_pb2 import BackMsg
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
-from websockets.sync.client import connect
 
 from benchmarks.harness import Row, capped_server, megabytes
 from benchmarks.inputs import FILES, photo
+from benchmarks.protocol import visiting
 from svdlab.ui.catalogue import JOBS
 from tests.browser.driving import SETTLED, Visitor, chromium, served
 
@@ -21,24 +19,11 @@ THINKING_SECONDS = 2, 6
 KEEP_SECONDS = 10  # how long files outlive a visit here, so that the count need not wait 15 minutes
 
 
-def rerun(socket, request):
-    """Streamlit's own protocol, since 30 browsers would take the cores from the server. Returns the first slider."""
-    socket.send(request.SerializeToString())
-    sliders = []
-    while (reply := ForwardMsg.FromString(socket.recv(timeout=120))).WhichOneof("type") != "script_finished":
-        element = reply.delta.new_element
-        if element.HasField("exception") or (element.HasField("alert") and element.alert.format == element.alert.ERROR):
-            raise RuntimeError(element)
-        sliders += [element.slider] if element.HasField("slider") else []
-    return sliders[0]
-
-
 def sliding(url, number, moves):
-    rng, request, seconds = random.Random(number), BackMsg(), []
-    request.rerun_script.page_name = JOBS[number % len(JOBS)].name
-    with connect(f"{url.replace('http', 'ws')}/_stcore/stream", subprotocols=["streamlit"], max_size=None) as socket:
-        slider = rerun(socket, request)
-        state = request.rerun_script.widget_states.widgets.add(id=slider.id)
+    rng, seconds = random.Random(number), []
+    with visiting(url, JOBS[number % len(JOBS)].name) as visit:
+        slider = visit.all("slider")[0]
+        state = visit.state_of(slider)
         for _ in range(moves):
             time.sleep(rng.uniform(*THINKING_SECONDS))
             step = rng.randrange(min(round((slider.max - slider.min) / slider.step) + 1, 40))
@@ -47,8 +32,10 @@ def sliding(url, number, moves):
             else:
                 state.double_array_value.data[:] = [round(slider.min + step * slider.step, 6)]
             start = time.perf_counter()
-            rerun(socket, request)
+            visit.rerun()
             seconds.append(time.perf_counter() - start)
+            if visit.errors:
+                raise RuntimeError(visit.errors)
     return seconds
 
 

@@ -1,18 +1,18 @@
 """The heaviest uploads, on a server that is told that it has 2.7 GB and is killed if it takes more."""
 
 import io
-import re
-import tempfile
 import time
-from pathlib import Path
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.harness import Row, capped_server
 from benchmarks.inputs import photo, table
+from benchmarks.protocol import visiting
 from svdlab.formats.tables.writing import write_table
-from tests.browser.driving import SETTLED, Visitor, chromium
 
 CAP_MEGABYTES = 2700
 
@@ -56,24 +56,16 @@ TRIALS = {
 }
 
 
-def trial(task, browser, folder):
+def trial(task):
     page, count, name, make = TRIALS[task]
-    (path := folder / name).write_bytes(make())
-    with capped_server(CAP_MEGABYTES) as (url, peak):
-        visitors, start = [Visitor(browser, url, page) for _ in range(count)], time.perf_counter()
-        for visitor in visitors:
-            visitor.page.locator("input[type=file]").first.set_input_files(path)
-        for visitor in visitors:
-            visitor.page.get_by_text(re.compile(f"Using {name}|is full|were put aside")).wait_for(timeout=0)
-            visitor.page.wait_for_function(SETTLED, timeout=0)
-        seconds, refusals = time.perf_counter() - start, [error for visitor in visitors for error in visitor.errors]
-        for visitor in visitors:
-            visitor.close()
-        remark = "; ".join([f"{peak():.0f} MB", *(f"{refusals.count(error)} told: {error}" for error in set(refusals))])
-    return Row(f"{task}, {path.stat().st_size / 1e6:.0f} MB", seconds, remark=remark)
+    content = make()
+    with capped_server(CAP_MEGABYTES) as (url, peak), ExitStack() as stack, ThreadPoolExecutor(count) as pool:
+        visits, start = [stack.enter_context(visiting(url, page)) for _ in range(count)], time.perf_counter()
+        list(pool.map(lambda visit: visit.upload(name, content), visits))
+        seconds, refusals = time.perf_counter() - start, Counter(error for visit in visits for error in visit.errors)
+        remark = "; ".join([f"{peak():.0f} MB", *(f"{told} told: {error}" for error, told in refusals.items())])
+    return Row(f"{task}, {len(content) / 1e6:.0f} MB", seconds, remark=remark)
 
 
 def run(data):
-    with tempfile.TemporaryDirectory() as scratch, chromium() as browser:
-        for task in TRIALS:
-            yield trial(task, browser, Path(scratch))
+    return map(trial, TRIALS)

@@ -13,6 +13,7 @@ from svdlab.errors import AmbiguousInput, InputError, LimitError
 from svdlab.figures.report import WEB
 from svdlab.ui import questions, sessions, settings, streamlit_internals
 from svdlab.ui.catalogue import HOME, JOBS, current_page, page_of
+from svdlab.ui.sources import FILES_CHANGED
 from svdlab.ui.text import literal
 
 _inside = ContextVar("inside the shell", default=False)
@@ -42,13 +43,16 @@ def run() -> None:
     entry = st.session_state["page"] = next(entry for entry in pages if pages[entry] is page)
     st.set_page_config(page_title=f"{entry.title} · svdlab")
     _page_scripts(key="scripts", on_reconnected_change=lambda: None)
-    with st.container(horizontal=True, vertical_alignment="bottom", key="heading"):
+    # Until a new file's results are drawn, the style sheet hides the last file's, which Streamlit would only dim.
+    heading = "heading-new-files" if st.session_state.get(FILES_CHANGED) else "heading"
+    with st.container(horizontal=True, vertical_alignment="bottom", key=heading):
         st.title("svdlab" if entry is HOME else entry.title, anchor=False, width="content")
         st.caption(entry.purpose, width="content")
     token = _inside.set(True)
     try:
         with sessions.page_run() as visitor, showing_errors():
             _offer_to_resume() if visitor.is_paused else page.run()
+        st.session_state[FILES_CHANGED] = False
         settings.update_link()
     finally:
         _inside.reset(token)

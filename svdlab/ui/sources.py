@@ -21,7 +21,7 @@ from svdlab.ui.text import literal
 from svdlab.wording import file_size
 
 TYPED_NAME = "pasted.txt"
-MAIN, TYPED = "files", "typed"
+MAIN, TYPED, FILES_CHANGED = "files", "typed", "files changed"
 LINKED_CHARACTERS = 600
 # The link says that a file of the visitor's own was in use, so that a new session can tell that it is gone.
 HAD_FILES = "own_file"
@@ -164,6 +164,7 @@ def _keep(name: str, sources: tuple[Source, ...]) -> None:
     if name == MAIN:
         remember(HAD_FILES, None)
         remember(TYPED, None)
+        st.session_state[FILES_CHANGED] = True
         forget_results()
 
 

@@ -80,6 +80,7 @@ def test_a_job_holds_nobody_up_and_stops_when_its_visitor_leaves(browser, tmp_pa
         busy, other = Visitor(browser, url), Visitor(browser, url, "matrix")
         busy.page.locator("input[type=file]").set_input_files({"name": "a.csv", "mimeType": "", "buffer": TABLE})
         expect(busy.page.get_by_test_id("stProgress")).to_be_visible()
+        expect(busy.page.get_by_role("img", name="A result on the page PCA")).to_be_hidden()
         other.upload({"small.csv": TABLE})
         other.sees("small.csv: 23 rows")
         assert not stopped.exists()
