@@ -79,7 +79,6 @@ def beside_kmeans(clusters: Clusters, run: StepRunner) -> Section:
 def profile(found: profiles.Profiles) -> Section:
     table = found.deviations.iloc[:, profiles.telling_columns(found)].T
     cells = _standardised(table) | {"x": [str(number) for number in table.columns]}
-    cells |= {"texttemplate": "%{z:.1f}"} if table.shape[1] <= 12 else {}
     return [
         Listing(profiles.summary_table(found)),
         "In brackets is how far the cluster's mean lies from the overall mean, in standard deviations.",

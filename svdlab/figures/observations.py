@@ -35,7 +35,7 @@ SCALED = {
 
 def input_files(data: Observations) -> list[Source]:
     sheet = data.preparation.sheet
-    return list(filter(None, [data.table.source, sheet and sheet.source])) if data.table.source else []
+    return list(filter(None, [data.table.source, sheet.source if sheet else None])) if data.table.source else []
 
 
 def preparation_flags(data: Observations) -> dict[str, Any]:

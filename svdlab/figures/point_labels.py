@@ -33,8 +33,11 @@ def fixed_axes(corners: Array) -> dict[str, Any]:
     return {"xaxis_range": corners[:, 0].tolist(), "yaxis_range": corners[:, 1].tolist()}
 
 
-def place_labels(pixels: Array, widths: Array, size: Sequence[float]) -> dict[int, str]:
-    """Give each label in turn the free place that covers the fewest points. A label with no free place gets none."""
+def place_labels(pixels: Array, widths: Array, size: Sequence[float], origin: Array) -> dict[int, str]:
+    """Give each label in turn the free place that covers the fewest points, or none if no place is free.
+
+    Of equal places, the one that faces away from the `origin` is best, since arrows start there.
+    """
     sides, boxes, placed = np.array(list(PLACES.values())), np.empty((0, 2, 2)), {}
     for at, (point, width) in enumerate(zip(pixels, widths, strict=True)):
         half = np.array([width, LINE]) / 2
@@ -43,7 +46,8 @@ def place_labels(pixels: Array, widths: Array, size: Sequence[float]) -> dict[in
         free &= ((centres - half > -LINE) & (centres + half < np.add(size, LINE))).all(axis=1)
         covered = (np.abs(centres[:, None] - pixels) < half + GAP / 2).all(axis=2).sum(axis=1)
         if free.any():
-            best = int(np.argmin(np.where(free, covered, np.inf)))
+            outward = sides @ (point - origin) / np.linalg.norm(sides, axis=1) / (np.linalg.norm(point - origin) or 1)
+            best = int(np.argmin(np.where(free, covered - outward, np.inf)))
             boxes, placed[at] = np.vstack([boxes, [[centres[best], half]]]), list(PLACES)[best]
     return placed
 
@@ -53,7 +57,7 @@ def labels(points: Array, names: Sequence[str], corners: Array, size: Sequence[f
     texts = [name if len(name) <= MOST_LETTERS else f"{name[: MOST_LETTERS - 1]}…" for name in names[:MOST_LABELS]]
     widths = np.array([sum(1 + (letter >= "\u2e80") + letter.isupper() / 5 for letter in text) for text in texts])
     pixels = (points[: len(texts)] - corners[0]) / (corners[1] - corners[0]) * size
-    placed = place_labels(pixels, LETTER * widths, size)
+    placed = place_labels(pixels, LETTER * widths, size, -corners[0] / (corners[1] - corners[0]) * size)
     x, y = points[list(placed)].T
     style = {"textfont": {"size": FONT_SIZE}, "cliponaxis": False, "showlegend": False, "hoverinfo": "skip"}
     # Plotly sets text beside a marker, so an unseen one keeps it clear of the point.

@@ -13,7 +13,8 @@ def test_clustering_from_upload_to_export(visit):
     expect(visitor.figure("ARI")).to_have_text("1.000")
     found = pd.read_csv(io.BytesIO(visitor.download("Table with clusters")))
     assert metrics.adjusted_rand_score(truth, found["cluster"]) == 1
+    assert metrics.adjusted_rand_score(truth, found["k-means"]) == 1
     visitor.click("Textbook", "radio")
-    for tab in "Embedding", "Affinity":
+    for tab in "Profiles", "Heat map", "Embedding", "Affinity":
         visitor.click(tab)
         assert not visitor.errors

@@ -62,3 +62,15 @@ def test_the_textbook_graph_just_within_and_just_past_the_limit():
     assert len(clustering.find_eigenpairs(points, 1.0, limits=Limits(cells=150**2)).vectors) == 150
     with pytest.raises(LimitError, match="149 rows"):
         clustering.find_eigenpairs(points, 1.0, limits=Limits(cells=150**2 - 1))
+
+
+def test_profiles_and_kmeans_labels_are_exported(svdlab):
+    Path("iris.csv").write_bytes(IRIS_SAMPLE.source.read())
+    svdlab(
+        "cluster", "iris.csv", "--clusters", 3, "-o", "o.csv", "--kmeans", "--profiles", "p.csv", "--report", "r.html"
+    )
+    found, profiles = pd.read_csv("o.csv"), pd.read_csv("p.csv", index_col=0)
+    assert set(found["k-means"]) == {1, 2, 3}
+    assert np.allclose(profiles[1:5].T, found.groupby("cluster")[list(found)[:4]].mean())
+    assert list(profiles.loc["(rows)"]) == list(found.groupby("cluster").size())
+    assert "species: setosa (100%, overall 33%)" in Path("r.html").read_text(encoding="utf-8")

@@ -3,10 +3,10 @@ import pytest
 from scipy.sparse.csgraph import laplacian
 from scipy.spatial.distance import cdist
 from sklearn import datasets
-from sklearn.metrics import adjusted_rand_score
+from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 from svdlab.core.clustering.graphs import default_graph, textbook_graph
-from svdlab.core.clustering.labels import kmeans_labels, spectral_labels
+from svdlab.core.clustering.labels import kmeans_labels, silhouette, spectral_labels
 from svdlab.core.clustering.modes import lowest_modes
 
 MOONS, SIDES = datasets.make_moons(500, noise=0.06, random_state=1)
@@ -90,3 +90,37 @@ def test_one_part_too_many_is_a_small_one_that_joins_its_neighbour():
     """It lies farther from the others than they do from each other, but is too small to be a cluster."""
     points, component = datasets.make_blobs([400, 400, 20], centers=[[0, 0], [20, 0], [45, 0]], random_state=0)
     assert agreement(points, component.clip(max=1)) == 1
+
+
+@pytest.mark.parametrize("columns", [1, 2, 20])
+@pytest.mark.parametrize("sizes", [(300, 5), (300, 300, 4, 3), (3500, 2000, 6)], ids=str)
+def test_a_small_distant_group_is_a_cluster(sizes, columns):
+    truth = np.repeat(np.arange(len(sizes)), sizes)
+    points = np.random.default_rng(0).standard_normal((len(truth), columns))
+    points[:, 0] += np.array([0, 25, -30, 60])[truth]
+    assert agreement(points, truth) == 1
+
+
+def test_a_distant_group_takes_no_cluster_that_the_rest_needs():
+    assert agreement(np.vstack([MOONS, [[9, 9], [9.1, 9], [9, 9.1]]]), SIDES) > 0.97
+
+
+@pytest.mark.parametrize("count", [1500, 5001])
+def test_equal_clouds_give_equal_clusters_and_report_progress_throughout(count):
+    rng, calls = np.random.default_rng(0), []
+    points = rng.standard_normal((count, 50)) + 0.5 * rng.standard_normal((4, 50))[np.arange(count) % 4]
+    modes = lowest_modes(default_graph(points), 10, progress=lambda *done: calls.append(done))
+    assert np.bincount(spectral_labels(modes, 4))[1:].min() > 0.2 * count
+    assert len(calls) > 10
+
+
+def test_a_large_textbook_graph_has_lapacks_eigenvalues(monkeypatch):
+    graph = textbook_graph(np.vstack([MOONS, MOONS[:100] + 50]), 0.2)
+    exact = lowest_modes(graph, 6).eigenvalues
+    monkeypatch.setattr("svdlab.core.clustering.modes.DENSE_TEXTBOOK_NODES", 100)
+    assert np.allclose(lowest_modes(graph, 6).eigenvalues, exact, atol=1e-7)
+
+
+def test_the_silhouette_is_scikit_learns():
+    labels = np.append(SIDES[:-1], 2)
+    assert silhouette(MOONS, labels) == pytest.approx(silhouette_score(MOONS, labels))

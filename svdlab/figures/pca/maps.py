@@ -10,6 +10,7 @@ import pandas as pd
 from svdlab.core.arrays import Array
 from svdlab.core.pca.associations import correlations
 from svdlab.core.pca.diagnostics import ellipse
+from svdlab.core.sampling import sample_rows
 from svdlab.figures import charts
 from svdlab.figures import points as rows
 from svdlab.figures.content import Section
@@ -79,9 +80,8 @@ class Maps:
                 [self._arrows_among_rows(axes), self._circle(axes)],
                 "An arrow points in the direction in which its variable increases. In the circle, its tip is the "
                 "variable's correlation with the two components. In the biplot, arrows are scaled to fit."
-                + f" The {MOST_ARROWS} longest are drawn."
-                * (len(self.analysis.data.columns) > MOST_ARROWS),
-                *rows.sample_caption(self.analysis.model.count),
+                + f" The {MOST_ARROWS} longest are drawn." * (len(self.analysis.data.columns) > MOST_ARROWS)
+                + f" The points are a random {rows.SVG_ROWS:,} rows." * (self.analysis.model.count > rows.SVG_ROWS),
             ]
         places, words = self._categories(axes)
         has_circle = method == "famd" and bool(self.analysis.data.recoding.numeric)
@@ -108,8 +108,8 @@ class Maps:
     def _scores_of(self, data: Observations) -> Array:
         return self.analysis.model.scores(data.values[rows.drawn_rows(len(data.rows))], max(self.axes) + 1)
 
-    def _column(self, name: str | None) -> "pd.Series[Any] | None":
-        return self.analysis.data.column(name, self._drawn) if name else None
+    def _column(self, name: str | None, some: Array | slice = slice(None)) -> "pd.Series[Any] | None":
+        return self.analysis.data.column(name, self._drawn[some]) if name else None
 
     def _titles(self, axes: list[int]) -> list[str]:
         shares, names = (
@@ -140,6 +140,7 @@ class Maps:
             corners = corners.mean(axis=0) + np.array([-half, half])
         named = [labels(points, names, corners, size)] if names else []
         style = fixed_axes(corners) | (EQUAL_AXES if self.equal_axes else {})
+        style["showlegend"] = sum(trace.get("showlegend", True) for trace in traces) > 1
         return rows.scatter(title, self._titles(axes), [*traces, *named], height=HEIGHT, **style)
 
     def _named_rows(self, axes: list[int]) -> tuple[Array, list[str]]:
@@ -152,9 +153,11 @@ class Maps:
         order = np.argsort(-np.linalg.norm(points, axis=1), kind="stable")
         return points[order], [names[at] for at in order]
 
-    def _dots(self, axes: list[int]) -> list[charts.Trace]:
-        places, marks = self._on(self._scores, axes), (self._column(self.colour), self._column(self.shape))
-        traces = rows.coloured_dots(places, self._names, *marks, ids=self.analysis.data.rows[self._drawn])
+    def _dots(self, axes: list[int], most: int = rows.DRAWN_ROWS) -> list[charts.Trace]:
+        some = sample_rows(len(self._drawn), most)
+        places, names = self._on(self._scores, axes)[some], [self._names[at] for at in some]
+        colours, shapes = (self._column(name, some) for name in (self.colour, self.shape))
+        traces = rows.coloured_dots(places, names, colours, shapes, self.analysis.data.rows[self._drawn[some]])
         for title, data in self.further.items():
             points, names = self._on(self._scores_of(data), axes), data.names(rows.drawn_rows(len(data.rows)))
             symbol, size = "x" if data is self.new else "circle-open", 4 if len(axes) == 3 else 10
@@ -187,7 +190,9 @@ class Maps:
         reach = np.abs(self._on(self._scores, axes)).max(axis=0)
         tips = tips * 0.9 / ((np.abs(tips).max(axis=0) / np.where(reach > 0, reach, np.inf)).max() or 1)
         points, of_rows = self._named_rows(axes)
-        traces = [*self._dots(axes), _arrows(tips, charts.GREY)]
+        traces = [*self._dots(axes, rows.SVG_ROWS), _arrows(tips, charts.GREY)]
+        for trace in traces[:-1]:
+            trace["marker"]["opacity"] = 0.25 if model.count > 5 * NAMED_ROWS else 0.7
         return self._map("Biplot", axes, traces, np.vstack([tips, points]), [*names, *of_rows], HALF)
 
     def _circle(self, axes: list[int]) -> Any:

@@ -9,6 +9,7 @@ from functools import partial
 from itertools import pairwise
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from svdlab.core.parallel import in_parallel
@@ -18,7 +19,7 @@ from svdlab.formats.tables.layout import Layout
 from svdlab.formats.tables.options import SPACES
 from svdlab.progress import Progress
 
-WIDE = 100
+WIDE, VERY_WIDE = 100, 2000
 BLOCK_CHARACTERS = 1_000_000
 
 # Each block costs some time for each column, so those of wide tables are longer.
@@ -106,13 +107,34 @@ class Body:
             skip_blank_lines=False,
             low_memory=False,
         )
+        plain = self._plain_numbers(data) if self.width > VERY_WIDE else None
+        if plain is not None:
+            parse = partial(parse, usecols=pd.RangeIndex(self.width).difference(plain.columns).tolist())
         block: pd.DataFrame = parse(io.BytesIO(data), na_values=[""])
         # The first column keeps its NA, so that a row of gaps is not taken for an empty row.
-        failed = {at for at, kind in enumerate(block.dtypes) if kind.kind not in "iuf" and at in self.numeric}
+        failed = {at for at, kind in block.dtypes.items() if kind.kind not in "iuf" and at in self.numeric}
         if failed := failed - {self.layout.left}:
             block = parse(io.BytesIO(data), na_values={at: USUAL_GAPS if at in failed else [""] for at in columns})
+        block = block if plain is None else pd.concat([block, plain], axis=1).sort_index(axis=1)
         # Copying joins the columns into one array, without which each later step is slow on a wide table.
         return (block.copy() if self.width > WIDE else block).iloc[1:]
+
+    def _plain_numbers(self, data: bytes) -> pd.DataFrame | None:
+        """Read the numbers past the first columns in one piece, as pandas spends more on a column than on its cells.
+
+        Return None if any needs pandas: a gap, a decimal comma, a long id, or a row of another length.
+        """
+        delimiter, rows = self.dialect.delimiter, data.count(b"\n") + (not data.endswith(b"\n"))
+        columns = sorted(at for at in self.numeric if WIDE <= at < self.width)
+        is_even = self.dialect.separator != SPACES and data.count(delimiter.encode()) == rows * (self.width - 1)
+        if not is_even or self.mark != "." or self.dialect.escape or self.width - 1 not in columns:
+            return None
+        try:
+            quote = self.dialect.quote or None
+            values = np.loadtxt(io.BytesIO(data), float, None, delimiter, usecols=columns, ndmin=2, quotechar=quote)
+        except (TypeError, ValueError):
+            return None
+        return pd.DataFrame(values, columns=columns) if len(values) == rows and np.abs(values).max() < 1e15 else None
 
     def _is_even(self, rows: int) -> bool:
         """A quick proof that every row is as long as the others."""

@@ -4,10 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from itertools import pairwise, takewhile, zip_longest
+from itertools import compress, pairwise, takewhile, zip_longest
 
+import numpy as np
+
+from svdlab.core.arrays import Array
 from svdlab.errors import AmbiguousInput, InputError
-from svdlab.formats.tables.numbers import is_missing, is_number, rough_value
+from svdlab.formats.tables.numbers import cell_kinds, is_missing, is_number, rough_value
 from svdlab.formats.tables.options import ALIGNED, SPACES, TableOptions
 from svdlab.formats.tables.table import column_names
 from svdlab.wording import quoted
@@ -15,6 +18,7 @@ from svdlab.wording import quoted
 Row = Sequence[str]
 MOST_COMMENTS = 2000
 LAST_ROWS = 5
+AXIS_CELLS, AXIS_SAMPLE = 50, 2000  # a first row of this many numbers in even steps is no accident
 
 _HEADING = re.compile(
     r"(.*[ _])?(id|names?|labels?|index|samples?|country|region|year|date|time|terms?|words?|genes?|users?|items?)"
@@ -95,10 +99,11 @@ def find_layout(name: str, head: Sequence[Row], options: TableOptions) -> Layout
     if row_names is None and header and grid.right - left > 1:
         corner, labels = first[left], first[left + 1 : grid.right]
         blank = corner in ("", "Unnamed: 0") and any(labels)
-        row_names = True if blank or (len(labels) > 1 and all(map(is_number, labels))) else None
+        has_axis = len(labels) > 1 and all(map(is_number, labels)) and not _is_axis(first, first, below)
+        row_names = True if blank or has_axis else None
     names = column_names([first[column] if column < len(first) else "" for column in range(grid.width)])
     named = frozenset(column for column, cell in enumerate(first) if cell)
-    numeric = grid.numeric if header else grid.numeric | _numeric_columns([rows[top], *below])
+    numeric = grid.numeric if header else grid.numeric | grid.numeric_columns([rows[top], *below])
     return Layout(top, body, left, names, named, numeric, row_names, tuple(filter(None, notes)), tuple(word_rows))
 
 
@@ -124,7 +129,23 @@ class _Grid:
         usual = [row for row in usual if len(row) == self.width]
         self.left = min(_span(row)[0] for row in usual)
         self.right = max(_span(row)[1] for row in usual)
-        self.numeric = _numeric_columns(usual) | _numeric_columns(usual[1:])  # the first may be a header of numbers
+        self._known: dict[int, tuple[Row, Array]] = {}
+        # The first row may be a header of numbers.
+        self.numeric = self.numeric_columns(usual) | self.numeric_columns(usual[1:])
+        self._is_numeric = np.isin(np.arange(self.width), list(self.numeric))
+
+    def numeric_columns(self, rows: Sequence[Row]) -> frozenset[int]:
+        """Find the columns in which at least half of the cells that are not missing are numbers."""
+        kinds = np.zeros((len(rows), max(map(len, rows), default=0)), np.int8)
+        for line, row in zip(kinds, rows, strict=True):
+            line[: len(row)] = self._kinds(row)
+        return frozenset(np.flatnonzero((kinds.sum(axis=0) >= 0) & kinds.any(axis=0)).tolist())
+
+    def _kinds(self, row: Row) -> Array:
+        """Classify a row's cells only once, since it may have a hundred thousand."""
+        if id(row) not in self._known:
+            self._known[id(row)] = row, np.array(cell_kinds(row), np.int8)
+        return self._known[id(row)][1]
 
     def top(self, rows: dict[int, Row]) -> int:
         """The header, if there is one: the fullest row of words above the first data. Otherwise the first data."""
@@ -173,11 +194,15 @@ class _Grid:
         return self.spaced and len(row) != self.width and 2 * sum(map(is_number, row)) < len(row)
 
     def _words(self, row: Row) -> list[str]:
-        cells = (row[column] for column in self.numeric if column < len(row))
-        return [cell for cell in cells if not (is_missing(cell) or is_number(cell))]
+        return self._among_numbers(row, -1)
 
     def _numbers(self, row: Row) -> list[str]:
-        return [row[column] for column in sorted(self.numeric) if column < len(row) and is_number(row[column])]
+        return self._among_numbers(row, 1)
+
+    def _among_numbers(self, row: Row, kind: int) -> list[str]:
+        """List a row's cells of one kind, in the columns of numbers."""
+        chosen = (self._kinds(row)[: self.width] == kind) & self._is_numeric[: len(row)]
+        return list(compress(row, chosen.tolist()))
 
     def is_units(self, row: Row) -> bool:
         words = self._words(row)
@@ -200,7 +225,8 @@ class _Grid:
     def is_header(self, row: Row, below: list[Row]) -> bool:
         if not below:
             return not any(map(is_number, row))
-        if not self.numeric:
+        is_indexed = self.numeric == {0} and not row[0] and _are_row_numbers([other[0] for other in below])
+        if not self.numeric or is_indexed:
             return not _is_like(row, below)
         words, numbers = self._words(row), self._numbers(row)
         names = [word for word in words if not re.match(r"[-+(.,]?\d", word)]
@@ -208,7 +234,7 @@ class _Grid:
             return bool(names) or len(words) > 1 or any(re.fullmatch(r"\d+ ?[^\W\d]+", word) for word in words)
         if len(names) > 1 or (names and self.left not in self.numeric and _are_labels(numbers) and len(numbers) > 1):
             return True
-        return self._is_header_of_numbers(row, below)
+        return _is_axis(row, numbers, below) or self._is_header_of_numbers(row, below)
 
     def _is_header_of_numbers(self, row: Row, below: list[Row]) -> bool:
         """Tell whether years, wavelengths or item numbers head the columns, beside a corner that is no number."""
@@ -239,9 +265,13 @@ class _Grid:
         )
 
 
-def _numeric_columns(rows: Sequence[Row]) -> frozenset[int]:
-    columns = ([cell for cell in column if not is_missing(cell)] for column in zip_longest(*rows, fillvalue=""))
-    return frozenset(index for index, cells in enumerate(columns) if 2 * sum(map(is_number, cells)) >= len(cells) > 0)
+def _is_axis(row: Row, numbers: Row, below: list[Row]) -> bool:
+    """Tell whether a whole row is wavelengths or column numbers: it goes in even steps, and the next wavers."""
+    if len(numbers) < max(len(row), AXIS_CELLS) or not below or not is_number(row[0]):
+        return False
+    steps, following = (np.diff([rough_value(cell) for cell in cells[:AXIS_SAMPLE]]) for cells in (row, below[0]))
+    is_even = steps[0] != 0 and np.allclose(steps, steps[0], rtol=0.02, atol=0)
+    return bool(is_even and (following > 0).any() and (following < 0).any())
 
 
 def _is_like(row: Row, below: list[Row]) -> bool:
@@ -263,8 +293,7 @@ def _is_comment(row: Row) -> bool:
 
 
 def _span(row: Row) -> tuple[int, int]:
-    filled = [column for column, cell in enumerate(row) if cell]
-    return filled[0], filled[-1] + 1
+    return next(compress(range(len(row)), row)), next(compress(range(len(row), 0, -1), reversed(row)))
 
 
 def _rises(cells: Row) -> bool:

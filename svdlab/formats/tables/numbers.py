@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from svdlab.errors import AmbiguousInput
@@ -70,7 +70,18 @@ def read_number(cell: str, decimal: str) -> Number | None:
 
 def is_number(cell: str) -> bool:
     """Tell whether a cell is a number with either decimal mark."""
+    if cell[:1].isalpha() and not (_UNIT.match(cell) or cell[:3].lower() == "inf"):
+        return False
     return bool(_BARE.fullmatch(cell) or read_number(cell, ".") or read_number(cell, ","))
+
+
+def cell_kinds(cells: Sequence[str]) -> list[int]:
+    """Return 1 for each number, 0 for each missing value and −1 for each word."""
+    bare = map(_BARE.fullmatch, cells)
+    return [
+        1 if found else 0 if is_missing(cell) else 1 if is_number(cell) else -1
+        for cell, found in zip(cells, bare, strict=True)
+    ]
 
 
 def are_codes(cells: Iterable[str]) -> bool:

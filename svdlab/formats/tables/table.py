@@ -18,6 +18,9 @@ from svdlab.formats.tables.options import AUTOMATIC, TableOptions
 from svdlab.formats.tables.roles import MEASURE, ROW_NUMBERS, TEXT, ColumnRole, assign_roles, notes_on
 from svdlab.wording import listed, quoted, unique_names
 
+MEASURED_COLUMNS = 200
+COLUMN_BYTES = 300  # for a column's name and role
+
 
 @dataclass(frozen=True, eq=False)
 class NamedMatrix:
@@ -97,6 +100,17 @@ class Table:
     @property
     def matrix_columns(self) -> list[str]:
         return [name for name, found in self.matrix_roles.items() if found.role == "measure"]
+
+    def memory_usage(self) -> int:
+        """Estimate the bytes held. A cache asks often, and pandas takes a second to tell for a wide table."""
+        return self._bytes
+
+    @cached_property
+    def _bytes(self) -> int:
+        if self.is_sparse:
+            return int(2 * self.cells.data.nbytes)
+        step = self.shape[1] // MEASURED_COLUMNS + 1
+        return step * int(self.frame.iloc[:, ::step].memory_usage().sum()) + COLUMN_BYTES * self.shape[1]
 
     def with_role(self, *roles: Role) -> list[str]:
         return [name for name, found in self.roles.items() if found.role in roles]

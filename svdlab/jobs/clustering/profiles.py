@@ -43,7 +43,7 @@ def profile(clusters: Clusters) -> Profiles:
     averaging = sparse.csr_array((1 / sizes[labels], (labels, np.arange(len(labels)))))
     index = pd.RangeIndex(1, len(sizes) + 1, name="cluster")
     means, spread = pd.DataFrame(averaging @ data.values, index, list(data.columns)), data.values.std(axis=0, ddof=1)
-    shares = {}
+    shares: dict[str, Array] = {}
     for name in map(str, data.annotations):
         codes, levels = pd.factorize(data.column(name), sort=True)
         if 1 < len(levels) <= min(MOST_CATEGORIES, len(labels) / 2):

@@ -18,10 +18,12 @@ from svdlab.formats.tables import Table
 from svdlab.formats.tables.roles import GROUP_HEADING, TEXT, notes_on
 from svdlab.jobs.observations.annotations import Groups, annotate
 from svdlab.jobs.observations.names import find_rows, row_names
-from svdlab.jobs.observations.recoding import Recoding, levels_of, numbers
+from svdlab.jobs.observations.recoding import Recoding, categories, levels_of, numbers
 from svdlab.jobs.observations.recognition import category_columns
 from svdlab.progress import Progress, silent
 from svdlab.wording import left_out, listed, quoted
+
+MOST_NAMED = 50  # of more constant columns, a few names say nothing
 
 
 @dataclass(frozen=True)
@@ -131,7 +133,7 @@ def has_missing_values(table: Table) -> bool:
 def observe(table: Table, preparation: Preparation = USUAL, *, progress: Progress = silent) -> Observations:
     """Take the chosen rows and columns, drop or fill what is missing, and prepare the rest."""
     how, added = preparation, annotate(table, preparation.sheet, preparation.groups)
-    numeric, categorical, notes = _variables(table, how, list(added.frame))
+    numeric, categorical, notes = _variables(table, how, list(added.frame.columns))
     aside, values = find_rows(table, how.leave_out + how.supplementary_rows), numbers(table, numeric)
     rows = np.delete(np.arange(len(values)), aside)
     if len(rows) < 2:
@@ -139,8 +141,7 @@ def observe(table: Table, preparation: Preparation = USUAL, *, progress: Progres
     notes += [*added.notes, *left_out(how.leave_out, "rows, as you chose")]
     progress(0, 1)
     values, numeric = _varying(table, values[rows] if len(aside) else values, numeric, how, notes)
-    gaps = np.isnan(values)
-    gaps = np.hstack([gaps, table.frame[categorical].iloc[rows].isna().to_numpy(bool)]) if categorical else gaps
+    gaps = np.column_stack([np.isnan(values), *(categories(table, name).iloc[rows].isna() for name in categorical)])
     if gaps.any():
         whole, kept = _without_gaps(table, gaps, [*numeric, *categorical], how, notes)
         rows, values = rows[whole], values[np.ix_(whole, kept[: len(numeric)])]
@@ -203,8 +204,10 @@ def _without_gaps(
 ) -> tuple[Array, Array]:
     """Choose the rows and the columns to keep, as two masks."""
     kept = np.ones(len(columns), bool) if how.impute or how.columns else _fullest_columns(gaps)
-    notes += left_out(list(compress(columns, ~kept)), "missing in too many rows; imputing keeps them")
-    whole = ~(gaps.all(axis=1) if how.impute else gaps[:, kept].any(axis=1))
+    notes += left_out(
+        list(compress(columns, ~kept)), "missing in too many rows" + "; imputing keeps them" * (how.method == "pca")
+    )
+    whole: Array = ~np.asarray(gaps.all(axis=1) if how.impute else gaps[:, kept].any(axis=1))
     worst = quoted(columns[int(np.argmax(gaps.sum(axis=0) * kept))])
     if whole.sum() < 2:
         raise InputError(f"{table.name} has under two rows without missing values: leave out {worst}, or impute.")
@@ -251,5 +254,8 @@ def _varying(
     varies = sizes > 0 if how.method == "ca" else high - low > Summary.ROUNDING * sizes
     if (extreme := (high > low) & varies & ((high - low > 1e140) | (high - low < 1e-140))).any():
         raise InputError(f"In {table.name}, {quoted(columns[np.argmax(extreme)])} cannot be squared: rescale it.")
-    notes += left_out(list(compress(columns, ~varies)), "constant or empty")
+    if len(constant := list(compress(columns, ~varies))) > MOST_NAMED:
+        notes.append(f"Left out (constant or empty): {len(constant):,} variables.")
+    else:
+        notes += left_out(constant, "constant or empty")
     return values if varies.all() else values[:, varies], list(compress(columns, varies))

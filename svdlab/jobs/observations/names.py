@@ -42,7 +42,7 @@ def find_rows(table: Table, names: Sequence[str]) -> Array:
     texts, found = pd.Index([] if own is None else [as_text(cell) for cell in own.tolist()]), [np.empty(0, int)]
     for name in names:
         if name in texts:
-            found.append(texts.get_indexer_for([name]))
+            found.append(texts.get_indexer_for(pd.Index([name])))
         elif (number := re.fullmatch(r"(?s)(?:.* \()?row (\d{1,12})\)?", name)) and int(number[1]) in table.row_numbers:
             found.append(np.flatnonzero(table.row_numbers == int(number[1])))
         else:

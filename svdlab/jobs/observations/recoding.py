@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from svdlab.formats.tables.numbers import as_text
 from svdlab.wording import listed, quoted
 
 MOST_CATEGORIES = 500
+NO_ANSWER = "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "?"
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +39,7 @@ class Recoding:
         """Return a block for each column of categories. It has NaN for a missing or an unknown one."""
         blocks = []
         for column, levels in self.levels.items():
-            codes, found = pd.factorize(table.frame[column].iloc[rows])
+            codes, found = pd.factorize(categories(table, column).iloc[rows])
             places = np.append(pd.Index(levels).get_indexer(pd.Index([as_text(level) for level in found])), -1)
             blocks.append(np.vstack([np.eye(len(levels)), np.full(len(levels), np.nan)])[places[codes]])
         return blocks
@@ -57,8 +59,16 @@ def numbers(table: Table, columns: Sequence[str]) -> Array:
     return table.numbers(columns) if len(columns) else np.empty((table.shape[0], 0))
 
 
+def categories(table: Table, name: str) -> "pd.Series[Any]":
+    """Return a column in which NA, as R and spreadsheets write it, is missing. “None” may be a true answer."""
+    column = table.frame[name]
+    return column.mask(column.isin(NO_ANSWER))
+
+
 def levels_of(table: Table, columns: Sequence[str], rows: Array) -> dict[str, list[str]]:
-    levels = {name: [as_text(level) for level in sorted(table.frame[name].iloc[rows].unique())] for name in columns}
+    levels = {
+        name: [as_text(level) for level in sorted(categories(table, name).iloc[rows].unique())] for name in columns
+    }
     for name, found in levels.items():
         if len(found) > MOST_CATEGORIES:
             raise InputError(

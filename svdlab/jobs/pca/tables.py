@@ -14,6 +14,7 @@ from svdlab.jobs.observations import Observations
 from svdlab.jobs.pca import Analysis, RowDiagnostics, diagnose
 
 MOST_GROUPS = 100
+RELATED_COMPONENTS = 6  # a treatment often shows only after the components that are kept
 
 
 def component_names(model: PcaModel, count: int | None = None) -> list[str]:
@@ -61,6 +62,7 @@ def row_measures(model: PcaModel, rows: RowDiagnostics, first: int) -> dict[str,
 
 def association_tables(analysis: Analysis, rank: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return the share of each component's variance that each annotation explains, and its p-value."""
+    rank = min(max(rank, RELATED_COMPONENTS), analysis.model.spectrum.numerical_rank)
     data, scores = analysis.data, analysis.model.scores(analysis.data.values, rank)
     shares, tests = {}, {}
     for name in map(str, data.annotations):

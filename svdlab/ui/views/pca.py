@@ -52,8 +52,8 @@ def show(source: Source) -> None:
         if method == "pca" and rank > 1 and st.toggle("Varimax rotation", help=meaning, **url_bound("rotate", False)):
             analysis = run("Rotating the components", job.rotate, analysis, "varimax", rank)
             rank = len(analysis.model.eigenvalues)
-    new, components = _new_rows(analysis), files.component_names(analysis.model)[:MOST_AXES]
-    x, y, z = (current(name, at, between(0, len(components) - 1)) for at, name in enumerate(AXES))
+    new, components = _new_rows(analysis), min(len(analysis.model.eigenvalues), MOST_AXES)
+    x, y, z = (current(name, at, between(0, components - 1)) for at, name in enumerate(AXES))
     maps = Maps(analysis, colour, new, (x, y, z), current("ellipses", True), shape, None, current("equal_axes", False))
     maps = replace(maps, names=current("names", maps.shows_names))
     described = figures.describe(maps, rank, [*offer, *guesses])
@@ -125,12 +125,12 @@ def _new_rows(analysis: Analysis) -> Observations | None:
     return None
 
 
-def _pick_axes(count: int, components: list[str]) -> None:
-    for at, name in enumerate(list(AXES)[: min(count, len(components))]):
-        menu(AXES[name], dict(enumerate(components)), name, at, width=110)
+def _pick_axes(count: int, components: int) -> None:
+    for at, name in enumerate(list(AXES)[: min(count, components)]):
+        menu(AXES[name], {axis: f"Component {axis + 1}" for axis in range(components)}, name, at, width=160)
 
 
-def _scores(described: Description, maps: Maps, components: list[str]) -> None:
+def _scores(described: Description, maps: Maps, components: int) -> None:
     """Draw the scores, in which rows can be selected. Other rows get a new key, which clears the selection."""
     figure, *captions = described.sections["Scores"](run)
     assert isinstance(figure, go.Figure)
@@ -155,7 +155,7 @@ def _set_aside(name: str, rows: list[int]) -> None:
     remember(name, list(dict.fromkeys([*current(name, list[int]()), *rows])))
 
 
-def _in_space(maps: Maps, components: list[str]) -> None:
+def _in_space(maps: Maps, components: int) -> None:
     layout.draw(maps.in_space())
     with st.container(horizontal=True):
         _pick_axes(3, components)
