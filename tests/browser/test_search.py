@@ -63,8 +63,7 @@ def test_a_sentence_on_page_30_is_found_and_read_there(visit):
     expect(reader.get_by_alt_text("Page 30")).to_be_visible()
     expect(reader.locator("mark.current")).to_be_in_viewport()
     assert visitor.download("Original") == paper
-    for _ in range(2):
-        visitor.click("Next match", "button")
+    visitor.click("Next match", "button")
     expect(reader.get_by_alt_text("Page 35")).to_be_visible()
     visitor.click("Previous match", "button")
     visitor.page.get_by_text("Text only").click()
