@@ -10,7 +10,7 @@ def test_clustering_from_upload_to_export(visit):
     visitor = visit("clustering")
     visitor.upload({"blobs.csv": pd.DataFrame(points).add_prefix("x").assign(label=truth).to_csv(index=False).encode()})
     visitor.sees("240 × 5")
-    expect(visitor.figure("ARI")).to_have_text("1.000")
+    expect(visitor.figure("Agreement")).to_have_text("1.000")
     found = pd.read_csv(io.BytesIO(visitor.download("Table with clusters")))
     assert metrics.adjusted_rand_score(truth, found["cluster"]) == 1
     assert metrics.adjusted_rand_score(truth, found["k-means"]) == 1

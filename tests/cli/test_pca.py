@@ -75,6 +75,11 @@ def test_new_rows_are_found_by_name_and_scaled_as_the_old_ones():
     assert np.allclose(analysis.model.scores(new.values)[:, 0], [-2.257141, -2.074013, -2.356335, -2.291707, -2.381863])
 
 
+def test_groups_that_are_coded_as_numbers_get_a_note(svdlab):
+    IRIS.assign(site=[0, 1, 2] * 50).to_csv("iris.csv")
+    assert "may be groups: “site”" in svdlab("pca", "iris.csv").err
+
+
 def test_ids_stay_beside_the_scores(svdlab):
     IRIS.assign(id=range(1001, 1451, 3)).to_csv("iris.csv", index=False)
     svdlab("pca", "iris.csv", "-o", "scores.csv")

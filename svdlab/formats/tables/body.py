@@ -109,7 +109,7 @@ class Body:
         )
         plain = self._plain_numbers(data) if self.width > VERY_WIDE else None
         if plain is not None:
-            parse = partial(parse, usecols=pd.RangeIndex(self.width).difference(plain.columns).tolist())
+            parse = partial(parse, usecols=np.setdiff1d(columns, plain.columns).tolist())
         block: pd.DataFrame = parse(io.BytesIO(data), na_values=[""])
         # The first column keeps its NA, so that a row of gaps is not taken for an empty row.
         failed = {at for at, kind in block.dtypes.items() if kind.kind not in "iuf" and at in self.numeric}

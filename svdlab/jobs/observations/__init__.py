@@ -19,7 +19,7 @@ from svdlab.formats.tables.roles import GROUP_HEADING, TEXT, notes_on
 from svdlab.jobs.observations.annotations import Groups, annotate
 from svdlab.jobs.observations.names import find_rows, row_names
 from svdlab.jobs.observations.recoding import Recoding, categories, levels_of, numbers
-from svdlab.jobs.observations.recognition import category_columns
+from svdlab.jobs.observations.recognition import category_columns, coded_groups
 from svdlab.progress import Progress, silent
 from svdlab.wording import left_out, listed, quoted
 
@@ -152,6 +152,10 @@ def observe(table: Table, preparation: Preparation = USUAL, *, progress: Progres
     levels = {name: found for name, found in levels.items() if len(found) > 1}
     if not numeric and not levels:
         raise nothing_varies(table.name)
+    if how.method != "ca" and not how.columns and (coded := coded_groups(values, numeric)):
+        notes.append(
+            f"Analysed as numbers, though they may be groups: {listed(coded)}. If so, make them supplementary."
+        )
     if how.method == "ca":
         rows, values = _counted_rows(table, rows, values, notes)
     values = _imputed(values, notes, progress) if how.impute else values

@@ -56,7 +56,8 @@ def _joined(table: Table, sheet: Table) -> tuple[pd.DataFrame, tuple[str, ...]]:
     frame, names = sheet.frame.reset_index(drop=not sheet.how.row_names, allow_duplicates=True), own_names(table)
     frame.columns = pd.Index(unique_names([str(name) for name in frame.columns]))
     wanted = pd.Index([] if names is None else _keys(names))
-    key = max(map(str, frame.columns), key=lambda column: wanted.isin(_keys(frame[column])).sum())
+    matches = {str(column): wanted.isin(_keys(cells)).sum() for column, cells in frame.items()}
+    key = max(matches, key=matches.__getitem__)
     keys = pd.Index(_keys(frame[key]))
     if names is None or not wanted.isin(keys).any():
         if len(frame) != table.shape[0] or not (names is None or own_names(sheet) is None):

@@ -1,6 +1,7 @@
 """Guesses at what a table holds. The pages start from them, and the commands only mention them."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -62,6 +63,14 @@ def fitting_preset(table: Table) -> Preset | None:
     return preset_for(table.numbers(measures)) if len(measures) >= MANY_VARIABLES else None
 
 
+def coded_groups(values: Array, columns: Sequence[str]) -> list[str]:
+    """Name the few columns among measurements that hold only codes such as 0, 1 and 2."""
+    if len(values) < 3 * MOST_LEVELS:
+        return []
+    coded = np.flatnonzero(np.isin(values[sample_rows(len(values), SAMPLED)], (0, 1, 2, 3)).all(axis=0))
+    return [columns[at] for at in coded.tolist()] if 4 * len(coded) <= len(columns) < MANY_VARIABLES else []
+
+
 def category_columns(table: Table, method: Method) -> list[str]:
     """List the groups. For MCA, numbers with few values count too."""
     coded = table.with_role("measure") if method == "mca" else []
@@ -80,7 +89,7 @@ def fitting_methods(table: Table) -> list[Method]:
     fits: dict[Method, object] = {
         "pca": measures,
         "ca": counts,
-        "mca": len(groups) + scales > 1,
+        "mca": len(groups) + scales * (2 * scales > len(measures)) > 1,
         "famd": measures and groups,
     }
     return [method for method, suits in fits.items() if suits] or ["pca"]
