@@ -11,7 +11,7 @@ CLIPPED_SHARE = 0.06  # of a tile's values at 0 or 255, above which it hides its
 BANDS, BAND_TILES = 5, 12  # ranges of brightness, and the fewest tiles in one
 MOST_VARIANCE_RATIO = 4  # between two of those ranges; more is texture
 PLAIN_TILES = 64  # the most that the covariance is taken from
-WHITE_SPREAD, SMEARED_SPREAD = 1.6, 16  # a median eigenvalue over a small one
+WHITE_SPREAD, TEXTURED_SPREAD, SMEARED_SPREAD = 1.6, 4, 16  # a median eigenvalue over a small one
 SMEARED_BIAS = 2.5  # smeared noise varies more from tile to tile, so the plainest understate its variance by this
 BLOTCHES = 0.3  # the variance of colour noise that is wider than a tile's surface lets through, as a share of the whole
 EIGENVALUE_FLOOR = 0.5  # as a share of the mean: cameras smooth plain areas most, and leave finer noise near edges
@@ -34,8 +34,10 @@ def camera_noise(pixels: Array) -> Noise | None:
 
     covariance = _patch_covariance(plain)
     values = np.linalg.eigvalsh(covariance).clip(1e-6)
-    spread = np.median(values) / np.quantile(values, 0.1)
-    if spread < WHITE_SPREAD:
+    finest = np.quantile(values, 0.1)
+    spread = np.median(values) / finest
+    # Smearing leaves little in the finest directions, so much there is white noise, even if texture adds to the spread.
+    if spread < (TEXTURED_SPREAD if finest > SAFE_DEVIATION**2 else WHITE_SPREAD):
         return None
     # Up to a safe level the estimate is generous. Beyond it, it is close to the measurement, and must look like noise.
     smear = np.interp(spread, (WHITE_SPREAD, SMEARED_SPREAD), (0, 1))

@@ -79,6 +79,7 @@ def test_smeared_noise_is_measured_and_removed_at_each_brightness(channels):
 
 def test_white_noise_is_taken_as_white():
     assert denoise(add_noise(COLOUR, 15)).is_white
+    assert denoise(add_noise(Picture(data.gravel()[:200, :200, None]), 15)).is_white
 
 
 @pytest.mark.parametrize("texture", [data.grass, data.gravel])
