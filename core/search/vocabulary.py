@@ -76,7 +76,9 @@ class Vocabulary:
 
     def words_of(self, rows: Array) -> set[str]:
         """Every form in which the collection has these terms."""
-        return {self.keys[key] for key in np.flatnonzero(np.isin(self.rows, rows)).tolist()}
+        wanted = np.zeros(len(self.spellings) + 1, bool)  # the last is for STOPPED
+        wanted[rows] = True
+        return {self.keys[key] for key in np.flatnonzero(wanted.take(self.rows)).tolist()}
 
     @cached_property
     def letter_sets(self) -> Array:

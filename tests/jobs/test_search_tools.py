@@ -169,3 +169,14 @@ def test_an_index_of_version_1_takes_documents():
     old = read_index(Source.from_path(Path(__file__).with_name("search-index-1.npz")))
     index = add_documents(old, sources({"bees.txt": "Bees make honey."}))
     assert [hits(index, word)[0].id for word in ("honey", "baking")] == ["bees.txt", "2"]
+
+
+@pytest.mark.parametrize("text", ["", "zzyzx", "-heat", '"to be"', "heat 发热"])
+def test_any_document_opens_for_any_query(text):
+    files = NOTES | {"empty": ""}
+    index = index_of(files)
+    query = parse_query(index.collection.vocabulary, text)
+    for column, content in enumerate(files.values()):
+        reader = open_document(index.collection, asking.scorer_of(index), query, column)
+        assert "".join(part.text for part in reader.stretches(1)).strip() == content
+        assert reader.part_at(reader.next_match(reader.start, -1)) == reader.parts == 1
