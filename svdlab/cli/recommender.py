@@ -1,5 +1,6 @@
 """`svdlab recommend fit`, `predict`, `top`, `similar` and `evaluate`."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -18,6 +19,7 @@ from svdlab.choices.recommender import (
     SplitKind,
 )
 from svdlab.cli.console import AsJson, Report, command_outputs, print_result
+from svdlab.cli.option_groups import option_group
 from svdlab.cli.table_options import reads_table
 from svdlab.formats.outputs import Output
 
@@ -44,12 +46,27 @@ Length = Annotated[int, typer.Option("-n", help="How long each list is.")]
 Explain = Annotated[bool, typer.Option("--explain", help="Add a column that says why.")]
 Repeats = Annotated[bool, typer.Option("--repeats", help="Let lists hold what their user has had.")]
 By = Annotated[RelatedBy | None, typer.Option(help="What relates items. Orders, if the model has any.")]
-Exclude = Annotated[Path | None, typer.Option(help="A table of items or categories to leave out.")]
-ExcludeItem = Annotated[list[str] | None, typer.Option(help="An item to leave out. May be repeated.")]
-ExcludeCategory = Annotated[list[str] | None, typer.Option(help="A category to leave out. May be repeated.")]
-InStock = Annotated[bool, typer.Option("--in-stock", help="Keep to what the items' column of stock has.")]
-Stock = Annotated[Path | None, typer.Option(help="Keep to what this table has in stock.")]
 Values = Annotated[Meaning | None, typer.Option(help="What the values mean.")]
+
+
+@dataclass(frozen=True)
+class RuleOptions:
+    """The options that say which items a list may hold."""
+
+    exclude: Annotated[Path | None, typer.Option(help="A table of items or categories to leave out.")] = None
+    exclude_item: Annotated[list[str] | None, typer.Option(help="An item to leave out. May be repeated.")] = None
+    exclude_category: Annotated[list[str] | None, typer.Option(help="A category to leave out. May be repeated.")] = None
+    in_stock: Annotated[bool, typer.Option("--in-stock", help="Keep to what the items' column of stock has.")] = False
+    stock: Annotated[Path | None, typer.Option(help="Keep to what this table has in stock.")] = None
+
+    def read(self) -> "Rules":
+        from svdlab.jobs.recommender.rules import Rules
+
+        items, categories = tuple(self.exclude_item or ()), tuple(self.exclude_category or ())
+        return Rules(items, categories, _source(self.exclude), self.in_stock, _source(self.stock))
+
+
+takes_rules = option_group("ruling", RuleOptions)
 
 
 @recommend.command()
@@ -144,6 +161,7 @@ def predict(
 
 
 @recommend.command()
+@takes_rules
 def top(
     model: ModelFile,
     output: TableFile,
@@ -154,14 +172,11 @@ def top(
     repeats: Repeats = False,
     by: By = None,
     names: Names = None,
-    exclude: Exclude = None,
-    exclude_item: ExcludeItem = None,
-    exclude_category: ExcludeCategory = None,
-    in_stock: InStock = False,
-    stock: Stock = None,
     explain: Explain = False,
     report: Report = None,
     as_json: AsJson = False,
+    *,
+    ruling: RuleOptions,
 ) -> None:
     """List the best items for each user, or for a basket."""
     from svdlab.formats.source import Source
@@ -170,13 +185,10 @@ def top(
     from svdlab.jobs.recommender.rules import apply_rules
 
     with command_outputs(
-        "Making the lists", [Output(output, TABLE_SUFFIXES)], report, [model, names, exclude, stock]
+        "Making the lists", [Output(output, TABLE_SUFFIXES)], report, [model, names, ruling.exclude, ruling.stock]
     ) as run:
         file = Source.from_path(model)
-        fitted, rules = (
-            fitting.open_model(file, _source(names)),
-            _rules(exclude_item, exclude_category, exclude, in_stock, stock),
-        )
+        fitted, rules = fitting.open_model(file, _source(names)), ruling.read()
         allowed = apply_rules(fitted.data, rules)
         answer = related.for_users_or_basket(
             fitted,
@@ -204,6 +216,7 @@ def top(
 
 
 @recommend.command()
+@takes_rules
 def similar(
     model: ModelFile,
     output: TableFile,
@@ -211,14 +224,11 @@ def similar(
     n: Length = 10,
     by: By = None,
     names: Names = None,
-    exclude: Exclude = None,
-    exclude_item: ExcludeItem = None,
-    exclude_category: ExcludeCategory = None,
-    in_stock: InStock = False,
-    stock: Stock = None,
     explain: Explain = False,
     report: Report = None,
     as_json: AsJson = False,
+    *,
+    ruling: RuleOptions,
 ) -> None:
     """List, for each item, what is bought with it or is similar to it."""
     from svdlab.formats.source import Source
@@ -227,13 +237,10 @@ def similar(
     from svdlab.jobs.recommender.rules import apply_rules
 
     with command_outputs(
-        "Comparing items", [Output(output, TABLE_SUFFIXES)], report, [model, names, exclude, stock]
+        "Comparing items", [Output(output, TABLE_SUFFIXES)], report, [model, names, ruling.exclude, ruling.stock]
     ) as run:
         file = Source.from_path(model)
-        fitted, rules = (
-            fitting.open_model(file, _source(names)),
-            _rules(exclude_item, exclude_category, exclude, in_stock, stock),
-        )
+        fitted, rules = fitting.open_model(file, _source(names)), ruling.read()
         allowed = apply_rules(fitted.data, rules)
         answer = related.similar(fitted, item, n, by=by, allowed=allowed, explain=explain, progress=run.progress)
         run.draft.write_bytes(write_table(answer.table, output.suffix))
@@ -295,14 +302,6 @@ def _source(path: Path | None) -> "Source | None":
     from svdlab.formats.source import Source
 
     return Source.from_path(path) if path else None
-
-
-def _rules(
-    items: list[str] | None, categories: list[str] | None, exclude: Path | None, in_stock: bool, stock: Path | None
-) -> "Rules":
-    from svdlab.jobs.recommender.rules import Rules
-
-    return Rules(tuple(items or ()), tuple(categories or ()), _source(exclude), in_stock, _source(stock))
 
 
 def _in_words(counts: dict[str, int]) -> str:

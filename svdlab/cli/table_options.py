@@ -1,32 +1,14 @@
 """The options of every command that reads a table."""
 
-import functools
-import inspect
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
 import typer
 
 from svdlab.choices import Role
+from svdlab.cli.option_groups import option_group
 
 if TYPE_CHECKING:
     from svdlab.formats.tables import TableOptions
-
-
-def reads_table(command: Callable[..., None]) -> Callable[..., None]:
-    """Put the table options in place of a command's parameter `options`, which then receives them as one value."""
-    shared = inspect.signature(_table_options).parameters
-    own = [parameter for name, parameter in inspect.signature(command).parameters.items() if name != "options"]
-
-    @functools.wraps(command)
-    def with_options(**arguments: Any) -> None:
-        options = _table_options(**{name: arguments.pop(name) for name in shared})
-        command(**arguments, options=options)
-
-    parameters = [*own, *shared.values()]
-    with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    with_options.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return with_options
 
 
 def _table_options(
@@ -59,3 +41,6 @@ def _table_options(
         missing=tuple(missing or ()),
         roles=tuple(roles),
     )
+
+
+reads_table = option_group("options", _table_options)
