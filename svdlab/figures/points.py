@@ -63,7 +63,7 @@ def coloured_dots(
 ) -> list[charts.Trace]:
     """A trace for each group of `by`, or one with a colour scale if `by` measures something.
 
-    The groups of `shapes` get a symbol each, and a selection in the chart reports the points' `ids`.
+    The groups of `shapes` get a symbol each, and each trace holds its points' `ids` as its `meta`.
     """
     everything, groups = np.arange(len(points)), None if by is None else as_groups(by)
     kinds, symbols = {} if shapes is None else as_groups(shapes) or {}, np.empty(len(points), object)
@@ -76,7 +76,7 @@ def coloured_dots(
         return {
             **dots(points[rows], [names[row] for row in rows], name, **marker),
             **({"type": "scattergl"} if len(points) > SVG_ROWS and points.shape[1] == 2 else {}),
-            **({} if ids is None else {"customdata": ids[rows].tolist()}),
+            **({} if ids is None else {"meta": ids[rows].tolist()}),
             **({"showlegend": False} if kinds else {}),
         }
 

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
@@ -131,13 +130,15 @@ def _pick_axes(count: int, components: int) -> None:
 
 
 def _scores(described: Description, maps: Maps, components: int) -> None:
-    """Draw the scores, in which rows can be selected. Other rows get a new key, which clears the selection."""
+    """Draw the scores, for selecting rows. Other rows or colours get a new key, which clears the selection."""
     figure, *captions = described.sections["Scores"](run)
     assert isinstance(figure, go.Figure)
-    key = f"chart Scores {hash(maps.analysis.data.rows.tobytes())}"
+    key = f"chart Scores {hash((maps.analysis.data.rows.tobytes(), maps.colour))}"
     layout.chart(figure.update_layout(dragmode="select"), key=key, on_select="rerun")
     points = st.session_state[key]["selection"]["points"] if key in st.session_state else []
-    if selected := sorted({int(np.ravel(point["customdata"])[0]) for point in points if "customdata" in point}):
+    ids = {(curve, at): row for curve, trace in enumerate(figure.data) for at, row in enumerate(trace.meta or ())}
+    places = {(point["curve_number"], point["point_index"]) for point in points}
+    if selected := sorted(ids[place] for place in places & ids.keys()):
         rows = counted(len(selected), "row")
         with st.container(horizontal=True):
             st.button(f"Leave out {rows}", on_click=_set_aside, args=("leave_out", selected))
