@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import Iterator
 from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -42,7 +43,7 @@ def compared(task: str, pictures: list[Picture], noise: float) -> Row:
 
 
 def cbm3d(picture: Picture) -> np.ndarray:
-    from bm3d import bm3d_rgb
+    from bm3d import bm3d_rgb  # not among the extras, since its licence is not an open one
 
     return (255 * bm3d_rgb(picture.pixels / 255, CBM3D_NOISE / 255)).round().clip(0, 255).astype(np.uint8)
 
@@ -63,7 +64,7 @@ def camera_shots(shots: list[Path]) -> Row:
 
 
 def run(data: Path | None) -> Iterator[Row]:
-    if data and (shots := sorted(data.glob("noise/*_noisy.*"))):
+    if data and find_spec("bm3d") and (shots := sorted(data.glob("noise/*_noisy.*"))):
         yield camera_shots(shots)
     pictures = photos(data)
     some = pictures[1::3] if data else pictures

@@ -31,17 +31,17 @@ VIEWS = {"compress": ["Smallest file", "Denoise"]}
 def timed(visitor, task, act):
     act()
     visitor.settle()
-    convergence = visitor.page.evaluate("watch")
-    pictured = convergence["pictured"] - convergence["acted"]
+    watch = visitor.page.evaluate("watch")
+    pictured = watch["pictured"] - watch["acted"]
     remark = "; ".join([*([f"picture after {pictured:.0f} ms"] if pictured > 0 else []), *visitor.errors])
-    return Row(
-        task, max(max(convergence["ran"], convergence["loaded"]) - convergence["acted"], 0) / 1000, remark=remark
-    )
+    return Row(task, max(max(watch["ran"], watch["loaded"]) - watch["acted"], 0) / 1000, remark=remark)
 
 
 def sliders(visitor, title, scope):
     """Each is dragged a little."""
     page = visitor.page
+    for live in scope.locator('.st-key-live-rank input[type="range"]').all():
+        yield timed(visitor, f"{title}: live rank, until the server has caught up", live.click)
     for slider in scope.get_by_test_id("stSlider").locator("visible=true").all():
         thumb = slider.get_by_role("slider").first.locator("xpath=../..")
         thumb.scroll_into_view_if_needed()

@@ -55,6 +55,9 @@ class Visit:
 @contextmanager
 def visiting(url, page):
     address = f"{url.replace('http', 'ws')}/_stcore/stream"
-    with requests.Session() as http, connect(address, subprotocols=["streamlit"], max_size=None, ping_interval=None) as socket:
+    with (
+        requests.Session() as http,
+        connect(address, subprotocols=["streamlit"], max_size=None, ping_interval=None) as socket,
+    ):
         http.get(f"{url}/_stcore/health")
         yield Visit(url, page, socket, http)

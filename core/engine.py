@@ -96,6 +96,8 @@ def _svd(matrix: Matrix, k: int | None, tol: float, progress: Progress, with_lon
 
 def _validated(matrix: Matrix, k: int | None, tol: float) -> Matrix:
     if not (is_sparse(matrix) or is_operator(matrix)):
+        if hasattr(matrix, "filled") and np.ma.is_masked(matrix):
+            raise InputError("The matrix has masked cells: replace them with numbers.")
         matrix = np.asarray(matrix)
     if matrix.ndim != 2 or 0 in matrix.shape:
         raise InputError(f"The SVD needs a matrix with rows and columns, not an array of shape {matrix.shape}.")

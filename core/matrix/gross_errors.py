@@ -31,7 +31,11 @@ def split(matrix: Array, *, progress: Progress = silent) -> Split:
     scale = np.where(scale > 0, scale, deviations.max(axis=0))
     scale[scale == 0] = 1
     scaled = (matrix - centre) / scale
-    low_rank = robust_pca(scaled.clip(-LARGEST_CELL, LARGEST_CELL), progress=progress)
+    clipped = scaled.clip(-LARGEST_CELL, LARGEST_CELL)
+    # In a narrow table, robust PCA would take a large but sound row for errors, so such rows are scaled down.
+    row_sizes = np.quantile(np.abs(clipped), 0.75, axis=1, method="lower", keepdims=True)
+    row_sizes = np.maximum(row_sizes, np.median(row_sizes) or 1)
+    low_rank = robust_pca(clipped / row_sizes, progress=progress) * row_sizes
     sizes = np.abs(scaled - low_rank)
     noise = np.maximum(np.quantile(sizes, NOISE_QUANTILE, axis=0, method="lower"), np.quantile(sizes, NOISE_QUANTILE))
     excess = sizes / np.maximum(NOISE_MULTIPLE * noise, LEAST_ERROR)

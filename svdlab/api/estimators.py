@@ -30,8 +30,11 @@ class TableEstimator(BaseEstimator):  # type: ignore[misc]
         names = None if reset else getattr(self, "feature_names_in_", None)
         if is_path(X):
             X = self._read(X, None if names is None else list(names))
-        if names is not None and isinstance(X, pd.DataFrame) and set(X.columns) == set(names):
-            X = X[names]
+        labels = list(X.columns) if isinstance(X, pd.DataFrame) else None
+        if reset:
+            self._labels = labels  # scikit-learn keeps them only if they are all text
+        elif labels and self._labels and labels != self._labels and set(labels) == set(self._labels):
+            X = X[self._labels]
         values: Array = validate_data(self, X, reset=reset, **{"dtype": np.float64, **checks})
         return values
 

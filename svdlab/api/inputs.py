@@ -40,11 +40,20 @@ def table_source(data: Any) -> Source:
         from scipy import sparse
 
         sparse.save_npz(file, data.tocsr(), compressed=False)
-    elif (values := np.asarray(data)).dtype.kind in "biufc":
+    elif (values := _as_array(data)).dtype.kind in "biufc":
         np.save(file, values)
     else:
         raise InputError(f"A path, a DataFrame or an array of numbers is needed here, not a {type(data).__name__}.")
     return Source("the data", file.getvalue())
+
+
+def _as_array(data: Any) -> np.ndarray:
+    """Make an array in which masked cells and None are NaN."""
+    try:
+        values = np.ma.filled(data * 1.0, np.nan) if np.ma.is_masked(data) else np.asarray(data)
+        return values.astype(float) if values.dtype == object and values.ndim else values
+    except (TypeError, ValueError) as error:
+        raise InputError("The rows must all be equally long, and hold only numbers.") from error
 
 
 def picture_of(image: Any) -> tuple["Picture", list[Source]]:

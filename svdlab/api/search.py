@@ -22,7 +22,7 @@ from svdlab.formats.search_index import Index, read_index, write_index
 from svdlab.formats.source import Source
 from svdlab.formats.tables.numbers import as_text
 from svdlab.jobs.search import asking, indexing, reading
-from svdlab.jobs.search.adding import add_documents, next_number
+from svdlab.jobs.search.adding import REPLACED, add_documents, next_number
 from svdlab.jobs.search.evaluation import write_run
 from svdlab.jobs.search.filters import Filter
 
@@ -129,7 +129,8 @@ class SearchIndex(Reportable):
         sources, paths = _sources(texts, next_number(self._index.collection))
         how = DocumentOptions.of(table_options(options), id_column, lines)
         self._index, self._files = add_documents(self._index, sources, how, are_files=bool(paths)), {}
-        tell(self._index.collection.notes[1:])  # the first only counts what was added
+        counts, *notes = self._index.collection.notes
+        tell([counts, *notes] if REPLACED in counts else notes)
         return self
 
     def save(self, path: FilePath) -> None:
@@ -153,6 +154,8 @@ def _sources(texts: Any, first_id: int = 0) -> tuple[tuple[Source, ...], tuple[s
     """Return the documents as files, and the paths if they were given as such."""
     if isinstance(texts, pd.DataFrame):
         return (replace(table_source(texts), name="(texts).parquet"),), ()
+    if isinstance(texts, pd.Series) and isinstance(texts.index, pd.RangeIndex) and not texts.index.name and first_id:
+        texts = texts.tolist()  # its index only counts rows, and would replace the documents that have those ids
     given = texts if hasattr(texts, "items") else [texts] if is_path(texts) else list(texts)
     if is_path(texts) or (isinstance(given, list) and given and isinstance(given[0], os.PathLike)):
         return reading.sources_of([Path(path) for path in given]), tuple(map(str, given))

@@ -85,3 +85,21 @@ def test_solve_complete_and_split_write_their_files_and_reports(svdlab):
     assert (first["row"], first["column"]) == (4, "column 6")
     for name in "solve", "complete", "split":
         assert f"svdlab {name}" in Path(f"{name}.html").read_text()
+
+
+def test_a_clean_narrow_table_has_no_gross_errors(svdlab):
+    rng = np.random.default_rng(1)
+    np.savetxt("m.csv", rng.normal(size=(200, 2)) @ rng.normal(size=(2, 10)) + rng.normal(0, 0.01, (200, 10)))
+    assert "cells: 0 of 2,000" in svdlab("split", "m.csv").out
+
+
+def test_a_column_of_years_is_fitted_as_a_trend(svdlab):
+    Path("a.csv").write_text("one,year\n" + "".join(f"1,{year}\n" for year in range(2001, 2013)))
+    np.savetxt("b.csv", np.arange(5, 28, 2))
+    assert np.ravel(svdlab("solve", "a.csv", "b.csv", "--json").json["solution"]) == pytest.approx([-3997, 2])
+
+
+def test_rows_in_another_order_whose_names_do_not_all_match_are_refused(svdlab):
+    Path("a.csv").write_text("node,k1,k2\nleft,1,0\nmid,0,2\nright,1,1")
+    Path("b.csv").write_text("node,f\nRight,3\nleft,1\nmid,4")
+    assert svdlab("solve", "a.csv", "b.csv").refused("“Right”")

@@ -180,3 +180,9 @@ def test_any_document_opens_for_any_query(text):
         reader = open_document(index.collection, asking.scorer_of(index), query, column)
         assert "".join(part.text for part in reader.stretches(1)).strip() == content
         assert reader.part_at(reader.next_match(reader.start, -1)) == reader.parts == 1
+
+
+def test_a_table_of_the_same_name_with_other_ids_replaces_nothing():
+    index = index_of({"export.csv": "id,text\na1,moon\na2,tide\n"})
+    index = add_documents(index, sources({"export.csv": "id,text\nb1,bread\nb2,jam\n"}))
+    assert list(index.collection.ids) == ["a1", "a2", "b1", "b2"]

@@ -174,7 +174,7 @@ def separate(
     indices, outliner = scene.samples.span if indices is None else indices, scene.outliner if outlined else None
     grids = {grid, camera.alignment.grid} if camera else {grid}
     samples = scene.samples
-    steadied_samples = dict(
+    steadied_samples: dict[int, tuple[Array, Array]] = dict(
         zip(samples.indices.tolist(), zip(samples.poses, samples.frames, strict=False), strict=False)
     )
 

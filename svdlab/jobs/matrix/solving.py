@@ -1,10 +1,11 @@
 """Solve AX ≈ B by the truncated SVD, and give A's pseudoinverse and subspaces."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 import numpy as np
 
+from svdlab.choices import Role
 from svdlab.core.arrays import Array, dense
 from svdlab.core.engine import Svd
 from svdlab.core.matrix import least_squares as core
@@ -16,7 +17,7 @@ from svdlab.formats.tables import NamedMatrix, Table
 from svdlab.jobs.matrix import MatrixDecomposition, decompose, is_quick, open_matrix
 from svdlab.jobs.steps import StepRunner, run_directly
 from svdlab.progress import Progress, silent
-from svdlab.wording import counted
+from svdlab.wording import counted, listed
 
 # A count of singular values to keep, "gcv" for the cross-validated one, or None for all that are not zero.
 Truncation: TypeAlias = int | Literal["gcv"] | None
@@ -63,7 +64,7 @@ def solve(
     run: StepRunner = run_directly,
 ) -> SolveResult:
     """Find the least-squares solution of the least norm for each column of the right-hand side."""
-    matrix = run("Checking the numbers", open_matrix, table)
+    matrix = run("Checking the numbers", _design_matrix, table, right_table)
     right = run("Checking the right-hand side", _right_side, right_table, matrix, limits=limits)
     wanted = most = min(matrix.values.shape)
     if rank is not None and rank != "gcv":
@@ -111,6 +112,16 @@ def _fit(decomposition: MatrixDecomposition, right: NamedMatrix) -> LeastSquares
     return core.least_squares(nonzero, right.values)
 
 
+def _design_matrix(table: Table, right: Table) -> NamedMatrix:
+    """Keep years and times as columns, as in a trend, unless they also label the right-hand side's rows."""
+    if table.is_sparse:
+        return open_matrix(table)
+    labels = set() if right.is_sparse else {right.frame.index.name, *right.frame.columns}
+    times = set(table.with_role("time")) & set(table.numeric_columns) - labels - dict(table.how.roles).keys()
+    roles: tuple[tuple[str, Role], ...] = (*table.how.roles, *((name, "measure") for name in times))
+    return open_matrix(replace(table, how=replace(table.how, roles=roles)) if times else table)
+
+
 def _right_side(table: Table, matrix: NamedMatrix, *, limits: Limits = COMMAND_LIMITS) -> NamedMatrix:
     """Take one row as a column, and match rows by name where both sides have the same names."""
     right, (m, n) = table.matrix(), matrix.values.shape
@@ -129,4 +140,7 @@ def _right_side(table: Table, matrix: NamedMatrix, *, limits: Limits = COMMAND_L
     if rows and matrix.row_names and len(places) == m and places.keys() == set(matrix.row_names):
         notes += ("Its rows were matched to the matrix's by name.",) * (list(rows) != list(matrix.row_names))
         values = values[[places[name] for name in matrix.row_names]]
+    elif len(places) == m and any(places.get(name, at) != at for at, name in enumerate(matrix.row_names or ())):
+        unmatched = sorted(places.keys() ^ set(matrix.row_names or ()))
+        raise InputError(f"The rows of {table.name} are in another order, and {listed(unmatched)} have no match.")
     return NamedMatrix(values, matrix.row_names, columns, notes)

@@ -10,7 +10,7 @@ from svdlab.errors import InputError
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.ratings import cells
 from svdlab.formats.ratings.headings import detail_column, headed_roles, may_rate
-from svdlab.formats.ratings.products import is_in_stock
+from svdlab.formats.ratings.products import IN_STOCK, OUT_OF_STOCK, is_in_stock
 from svdlab.formats.ratings.reading import NamedRatings
 from svdlab.formats.source import Source
 from svdlab.formats.tables import Table, TableOptions, read_table
@@ -152,10 +152,17 @@ def _naming_column(source: Source, ids: "pd.Index[str]", keys: "pd.Index[str]", 
 
 
 def _count(table: Table, key: str) -> str | None:
-    """Find a stock table's column of amounts where no heading says “stock”: a quantity, or its only numbers."""
+    """Find a stock table's column of amounts where no heading says “stock”.
+
+    It is a quantity, or holds only words such as “sold out”, or is the table's only column of numbers.
+    """
     names = table.frame.columns.tolist()
     if count := headed_roles(names).get("count"):
         return count
+    for name in names[:SEARCHED_COLUMNS]:
+        words = cells.ids(table, name)[1].str.lower()
+        if name != key and len(words) and words.str.fullmatch(f"{IN_STOCK}|{OUT_OF_STOCK}").all():
+            return name
     others = [
         name for name in names if name != key and may_rate(name) and cells.numeric_sample(table, name) is not None
     ]

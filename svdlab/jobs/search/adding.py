@@ -17,6 +17,8 @@ from svdlab.jobs.search.reading import Document, collection_of, documents_of, sp
 from svdlab.progress import Progress, silent, stage
 from svdlab.wording import counted, listed
 
+REPLACED = "in place of"
+
 
 def separate_index(sources: Sequence[Source]) -> tuple[Source | None, tuple[Source, ...]]:
     """Tell a saved index from the documents beside it."""
@@ -42,7 +44,7 @@ def add_documents(
 ) -> Index:
     """Index the saved texts again together with new documents, so that the result is a fresh index of them all.
 
-    A new document replaces one with its id, and a file replaces all that came from a file of its name.
+    A new document replaces one with its id, and a changed file replaces all that came from its old self.
     """
     old, language = index.collection, index.collection.vocabulary.language
     if language is None:
@@ -54,12 +56,14 @@ def add_documents(
     else:
         found = read_documents(sources, reading, limits, reading_progress, first_row=next_number(old))
     new = documents_of(found, old.passage_words, stage(progress, 0.2, 0.25))
-    changed = {origin.file for origin in found.origins if are_files}
+    # A table with ids of its own, all new, is another table than its namesake: the next month's export, say.
+    pairs = zip(found.ids, found.origins, strict=True) if are_files else ()
+    changed = {origin.file for name, origin in pairs if name in kept or name.startswith(origin.file)}
     replaced = [name for name, document in kept.items() if name in new or document.origin.file in changed]
     documents = {name: each for name, each in kept.items() if name in new or each.origin.file not in changed} | new
     size = sum(len(part.encode(errors="replace")) for document in documents.values() for part in document.passages)
     limits.check("text_bytes", size, "With the new documents, the collection")
-    note = f"Added {counted(len(new), 'document')}" + (f", in place of {listed(replaced)}." if replaced else ".")
+    note = f"Added {counted(len(new), 'document')}" + (f", {REPLACED} {listed(replaced)}." if replaced else ".")
     notes = note, *found.notes
     collection = collection_of(documents, language, old.passage_words, notes, limits, stage(progress, 0.25, 0.5))
     rule = RankRule("fixed", index.rank) if _has_own_rank(index) else None
