@@ -22,12 +22,14 @@ KEEP_SECONDS = 10  # how long files outlive a visit here, so that the count need
 def sliding(url, number, moves):
     rng, seconds = random.Random(number), []
     with visiting(url, JOBS[number % len(JOBS)].name) as visit:
-        slider = visit.all("slider")[0]
+        slider = (visit.all("slider") or visit.all("number_input"))[0]  # the live rank has a box on the server's side
         state = visit.state_of(slider)
         for _ in range(moves):
             time.sleep(rng.uniform(*THINKING_SECONDS))
             step = rng.randrange(min(round((slider.max - slider.min) / slider.step) + 1, 40))
-            if slider.options:
+            if not visit.all("slider"):
+                state.double_value = slider.min + step
+            elif slider.options:
                 state.string_array_value.data[:] = [slider.options[step]]
             else:
                 state.double_array_value.data[:] = [round(slider.min + step * slider.step, 6)]

@@ -16,7 +16,8 @@ BUDGET = int(0.85 * MEMORY_LIMIT)
 LARGEST_JOB, SMALL_JOB = int(0.45 * (min(MEMORY_LIMIT, FULL_MEMORY) - IDLE_MEMORY / 2)), 40 * MB
 # With more large jobs at once, each is slower and none is done sooner.
 MOST_LARGE_JOBS = 3
-POLL_SECONDS = 0.1
+# A waiting job wakes when another ends, and otherwise this often, to see whether its visitor is still there.
+POLL_SECONDS = 1.0
 
 
 @dataclass(eq=False)
@@ -78,5 +79,5 @@ class JobQueue:
                 turn.reserved, turn.is_waiting = needed, False
             return None
         with self._changed:
-            self._changed.wait(POLL_SECONDS)
+            self._changed.wait(POLL_SECONDS if running else POLL_SECONDS / 10)
         return len(earlier) + len(running)

@@ -31,7 +31,8 @@ from svdlab.wording import counted
 P = ParamSpec("P")
 T = TypeVar("T")
 
-QUIET_SECONDS, TICK_SECONDS = 0.5, 0.1
+# Each update makes the browser draw the page again, so they are few.
+QUIET_SECONDS, TICK_SECONDS = 0.5, 0.25
 # A step is expected to take this many times the memory of its arguments. A file is still to be unpacked.
 GROWTH, FILE_GROWTH = 5, 40
 # A job is stopped at this share of the host's memory, before the system stops the server.
