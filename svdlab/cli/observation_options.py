@@ -1,9 +1,6 @@
 """The options that `pca` and `cluster` share."""
 
 import csv
-import functools
-import inspect
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -11,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from svdlab.choices.observations import Normalisation, Preset
+from svdlab.cli.option_groups import option_group
 from svdlab.errors import InputError
 
 if TYPE_CHECKING:
@@ -69,20 +67,7 @@ class PreparationOptions:
         )
 
 
-def prepares_table(command: Callable[..., None]) -> Callable[..., None]:
-    """Put these options in place of a command's parameter `preparing`, which then receives them as one value."""
-    shared = inspect.signature(PreparationOptions).parameters
-    own = [parameter for name, parameter in inspect.signature(command).parameters.items() if name != "preparing"]
-
-    @functools.wraps(command)
-    def with_options(**arguments: Any) -> None:
-        preparing = PreparationOptions(**{name: arguments.pop(name) for name in shared})
-        command(**arguments, preparing=preparing)
-
-    parameters = [*own, *(parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in shared.values())]
-    with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    with_options.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return with_options
+prepares_table = option_group("preparing", PreparationOptions)
 
 
 def advice(data: "Observations") -> list[str]:
