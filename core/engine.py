@@ -1,13 +1,16 @@
 """The SVD engine: one function that chooses among LAPACK, the Gram matrix and block Lanczos."""
 
 from collections.abc import Callable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
+from svdlab import host
 from svdlab.core import lanczos
 from svdlab.core.arrays import Array, Matrix, dense, is_operator, is_sparse, signs
+from svdlab.core.parallel import single_threaded_blas
 from svdlab.errors import InputError
 from svdlab.progress import Progress, silent
 
@@ -22,6 +25,8 @@ ROUGH_SKEW, EXACT_SKEW = 1e-4, 1e-11
 NOT_FINITE = "The matrix holds NaN or infinity: replace those cells with numbers."
 # Below this many operations, m²n, LAPACK is done before another route has started.
 TINY_WORK = 100_000
+# Below this many cells a second thread gains nothing on an idle host, and loses much on a busy one.
+THREADED_CELLS = 100_000
 # From this rank on, Lanczos gains more from float32 than the conversion costs.
 SINGLE_PRECISION_RANK = 8
 
@@ -85,13 +90,19 @@ def _svd(matrix: Matrix, k: int | None, tol: float, progress: Progress, with_lon
     is_wide = matrix.shape[0] < matrix.shape[1]
     wide = matrix if is_wide else matrix.T
     k = min(k or wide.shape[0], wide.shape[0])
-    if wide.dtype.kind == "c":
-        short, values, long = _decompose_complex(wide, k, tol, progress)
-    elif is_operator(wide):
-        short, values, long = _decompose_operator(wide, k, tol, progress)
-    else:
-        short, values, long = _decompose(wide, k, tol, progress, with_long)
+    with single_threaded_blas() if _threads_would_wait(*wide.shape) else nullcontext():
+        if wide.dtype.kind == "c":
+            short, values, long = _decompose_complex(wide, k, tol, progress)
+        elif is_operator(wide):
+            short, values, long = _decompose_operator(wide, k, tol, progress)
+        else:
+            short, values, long = _decompose(wide, k, tol, progress, with_long)
     return Svd(short.T, values, long) if is_wide else Svd(long.T, values, short)
+
+
+def _threads_would_wait(m: int, n: int) -> bool:
+    """Tell whether BLAS's threads would cost more than they save. For a tiny matrix it starts none by itself."""
+    return m * m * n >= TINY_WORK and (m * n < THREADED_CELLS or host.is_busy())
 
 
 def _validated(matrix: Matrix, k: int | None, tol: float) -> Matrix:

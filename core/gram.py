@@ -1,7 +1,9 @@
 """The Gram operator AAᵀ of a wide matrix, applied to blocks of row vectors."""
 
 from concurrent.futures import ThreadPoolExecutor
+from functools import reduce
 from itertools import pairwise
+from operator import iadd
 
 import numpy as np
 
@@ -15,22 +17,28 @@ WORTH_A_THREAD = 1_000_000
 # cores, so that the order of the sums, and with it the result, is the same on every machine.
 PARTS = 4
 
+# BLAS copies a dense matrix for each product with a block. Up to this many vectors are faster one by one.
+MOST_ONE_BY_ONE = 4
+
 
 class GramOperator:
     def __init__(self, wide: Matrix, width: int) -> None:
         self.side, self.dtype, self.is_sparse = wide.shape[0], wide.dtype, is_sparse(wide)
         # By rows of the tall form, the long vectors are read and written in order and the short ones stay in cache.
-        self._tall = wide.T.tocsr() if self.is_sparse else wide.T
-        parts = [self._tall]
+        tall = wide.T.tocsr() if self.is_sparse else wide.T
+        parts = [tall]
         if self.is_sparse and wide.nnz * width > PARTS * WORTH_A_THREAD:
-            cuts = np.searchsorted(self._tall.indptr, np.arange(1, PARTS) * (wide.nnz / PARTS))
-            parts = [self._tall[start:stop] for start, stop in pairwise([0, *cuts, wide.shape[1]])]
+            cuts = np.searchsorted(tall.indptr, np.arange(1, PARTS) * (wide.nnz / PARTS))
+            parts = [tall[start:stop] for start, stop in pairwise([0, *cuts, wide.shape[1]])]
         self._parts = [(part, part.T) for part in parts]
         # A pool of its own, since the threads of a shared one would be missing in a forked child.
         self._pool = ThreadPoolExecutor(WORKERS)
 
     def __call__(self, rows: Array) -> Array:
         """Return rows · AAᵀ."""
+        if not self.is_sparse and 1 < len(rows) <= MOST_ONE_BY_ONE:
+            return np.concatenate([self(row[None]) for row in rows])
         columns = np.ascontiguousarray(rows.T) if self.is_sparse else rows.T
         each = self._pool.map if len(self._parts) > 1 else map
-        return np.ascontiguousarray(np.transpose(sum(each(lambda part: part[1] @ (part[0] @ columns), self._parts))))
+        products = each(lambda part: part[1] @ (part[0] @ columns), self._parts)
+        return np.ascontiguousarray(reduce(iadd, products).T)

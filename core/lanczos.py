@@ -23,7 +23,7 @@ DETECTION_FACTOR = 20
 
 # The rank from which each block width is the fastest. To fit these again, time each width on the shapes of
 # benchmarks/bench_engine.py.
-DENSE_WIDTHS = {1: 1, 4: 2, 8: 8, 16: 16, 24: 64, 32: 160}
+DENSE_WIDTHS = {1: 1, 2: 2, 8: 8, 16: 16, 24: 64, 32: 160}
 SPARSE_WIDTHS = {1: 1, 4: 2, 8: 24, 16: 48, 32: 160}
 
 
@@ -84,7 +84,7 @@ def _iterate(
     rows[:start] = known
     basis, projected = rows[start:], np.zeros((capacity, capacity))
     block = _orthonormal(rng.standard_normal((min(width, capacity), side), dtype), known, rng)
-    convergence, size, steps = _Convergence(k, width, gram, allowance), 0, 0
+    convergence, size, steps, coupled = _Convergence(k, width, gram, allowance), 0, 0, 0
     due, expected = FIRST_CHECK * k, ROUGH_VECTORS[0] * k / width + ROUGH_VECTORS[1]
 
     def ritz_pairs(count: int) -> tuple[Array, Array]:
@@ -96,19 +96,22 @@ def _iterate(
         new = slice(size, size + len(block))
         basis[new], size, steps = block, new.stop, steps + 1
         block = gram(block)
-        projected[new, :size] = overlap = block @ basis[:size].T
+        # But for rounding, the product lies along this block and the one before, or along all that a restart kept.
+        recent, coupled = slice(coupled, size), new.start
+        projected[new, :size] = 0
+        projected[new, recent] = overlap = block @ basis[recent].T
         if start + size == side:
             break
         if steps * width >= due:
             if convergence.settled(_roots(np.linalg.eigvalsh(projected[:size, :size])[::-1]), steps):
                 break
             due = (steps + convergence.steps_to_skip()) * width
-        block -= overlap @ basis[:size]
+        block -= overlap @ basis[recent]
         block = _orthonormal(block[: side - start - size], rows[: start + size], rng)
         if size + len(block) > capacity:
             kept = (capacity + k) // 2 - width
             values, basis[:kept] = ritz_pairs(kept)
-            projected[:kept, :kept], size = np.diag(values), kept
+            projected[:kept, :kept], size, coupled = np.diag(values), kept, 0
     values, vectors = ritz_pairs(k)
     return _roots(values), vectors
 

@@ -6,6 +6,7 @@ import os
 import platform
 import sys
 import threading
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -41,14 +42,25 @@ def reset_blas_threads() -> None:
 
 
 def is_busy() -> bool:
-    """Tell whether other work has wanted every core for the last minute, and still does. Only Linux says.
+    """Tell whether other processes want every core now, after a minute of high load. Only Linux says.
 
     BLAS's threads then mostly wait for each other, and one thread is several times as fast.
     """
     if not LOAD.is_file():
         return False
     last_minute, _, _, tasks, _ = LOAD.read_text().split()
-    return min(float(last_minute), int(tasks.split("/")[0]) - 1) >= (os.cpu_count() or 1)
+    cores, running = os.cpu_count() or 1, int(tasks.split("/")[0])
+    return float(last_minute) > cores - 1 and running > cores and running - _own_running_threads() >= cores
+
+
+def _own_running_threads() -> int:
+    import psutil
+
+    count = 0
+    for thread in psutil.Process().threads():
+        with suppress(psutil.NoSuchProcess):
+            count += psutil.Process(thread.id).status() == psutil.STATUS_RUNNING
+    return count
 
 
 def configure_command() -> None:

@@ -79,10 +79,11 @@ def test_blas_gets_its_threads_back_after_steps_that_overlap():
 
 
 @pytest.mark.parametrize(
-    ("load", "busy"), [("3.1 2 2 4/300 9", True), ("3.1 2 2 1/300 9", False), ("0.2 0 0 5/300 9", False)]
+    ("load", "busy"), [("3.1 2 2 4/300 9", True), ("3.1 2 2 3/300 9", False), ("0.2 0 0 5/300 9", False)]
 )
 def test_a_host_is_busy_if_others_have_wanted_its_cores_and_still_do(monkeypatch, tmp_path, load, busy):
     monkeypatch.setattr(host, "LOAD", tmp_path / "loadavg")
     monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    monkeypatch.setattr(host, "_own_running_threads", lambda: 2)
     host.LOAD.write_text(load)
     assert host.is_busy() == busy
