@@ -2,10 +2,9 @@
 
 import numpy as np
 from scipy.sparse.csgraph import connected_components
-from sklearn.metrics import pairwise_distances
 
 from svdlab.core.arrays import Array
-from svdlab.core.clustering.neighbours import PIECE_WORK, nearest
+from svdlab.core.clustering.neighbours import PIECE_WORK, nearest, squared_distances
 from svdlab.progress import Progress, silent
 
 LEAST_ROWS = 3  # fewer are outliers
@@ -27,7 +26,7 @@ def distant_groups(points: Array, reach: Array, nodes: Array, parts: Array, prog
     rows = unusual[np.argsort(-reach[unusual], kind="stable")[:most]]
     if len(rows) < LEAST_ROWS:
         return found
-    apart = pairwise_distances(points[rows])
+    apart = np.sqrt(np.vstack([squares for _, squares in squared_distances(points[rows])]))
     groups = connected_components(apart < COMPACT * np.minimum.outer(reach[rows], reach[rows]), directed=False)[1]
     sizes = np.bincount(groups)
     for done, group in enumerate(np.argsort(-sizes, kind="stable")[: np.sum(sizes >= LEAST_ROWS)]):

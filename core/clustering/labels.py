@@ -2,11 +2,11 @@
 
 import numpy as np
 from scipy import sparse
-from sklearn.metrics import pairwise_distances
 
-from svdlab.core.arrays import Array
+from svdlab.core.arrays import Array, Matrix
 from svdlab.core.clustering.modes import LaplacianEigenpairs
-from svdlab.core.clustering.neighbours import bands, kmeans, nearest
+from svdlab.core.clustering.neighbours import kmeans, nearest, squared_distances
+from svdlab.core.clustering.threads import threads_for
 from svdlab.core.engine import svd
 from svdlab.core.qr import pivoted_qr
 from svdlab.core.sampling import sample_rows
@@ -19,10 +19,9 @@ KMEANS_POINTS = 50_000
 def spectral_labels(modes: LaplacianEigenpairs, clusters: int, *, progress: Progress = silent) -> Array:
     """Each point's cluster, from 1 up in order of first appearance."""
     graph, own = modes.graph, modes.own_clusters(clusters)
-    of_nodes = (_merged_components if modes.components.max() + 1 >= own else _grouped)(modes, own, progress)
-    votes = graph.membership @ sparse.csr_array((np.ones(len(of_nodes)), (np.arange(len(of_nodes)), of_nodes)))
-    strongest = np.repeat(np.maximum.reduceat(votes.data, votes.indptr[:-1]), np.diff(votes.indptr))
-    found = np.maximum.reduceat(np.where(votes.data == strongest, votes.indices, 0), votes.indptr[:-1])
+    has_enough_components = modes.components.max() + 1 >= own
+    of_nodes = _merged_components(modes, own, progress) if has_enough_components else _grouped(modes, own, progress)
+    found = _strongest_clusters(graph.membership, of_nodes)
     if graph.distant is not None:
         found = np.where((graph.distant > 0) & (graph.distant <= clusters - own), -graph.distant, found)
     return _renumbered(found)
@@ -41,12 +40,18 @@ def silhouette(points: Array, labels: Array, *, progress: Progress = silent) -> 
     if not 1 < len(sizes) < len(rows):
         return None
     members, each = np.eye(len(sizes))[own], np.arange(len(rows))
-    sums = np.vstack(
-        [pairwise_distances(points[band], points) @ members for band in bands(len(rows), points.size, progress)]
-    )
+    sums = np.vstack([np.sqrt(squares, out=squares) @ members for _, squares in squared_distances(points, progress)])
     within, sums[each, own] = sums[each, own] / np.maximum(sizes[own] - 1, 1), np.inf
     between = (sums / sizes).min(axis=1)
     return float(np.mean((sizes[own] > 1) * (between - within) / np.maximum(within, between).clip(1e-300)))
+
+
+def _strongest_clusters(membership: Matrix, of_nodes: Array) -> Array:
+    """Give each point the cluster in which most of its membership lies. SciPy's own argmax loops over the rows."""
+    votes = membership @ sparse.csr_array((np.ones(len(of_nodes)), (np.arange(len(of_nodes)), of_nodes)))
+    starts = votes.indptr[:-1]
+    strongest = np.repeat(np.maximum.reduceat(votes.data, starts), np.diff(votes.indptr))
+    return np.asarray(np.maximum.reduceat(np.where(votes.data == strongest, votes.indices, 0), starts))
 
 
 def _grouped(modes: LaplacianEigenpairs, clusters: int, progress: Progress) -> Array:
@@ -56,10 +61,10 @@ def _grouped(modes: LaplacianEigenpairs, clusters: int, progress: Progress) -> A
         return np.asarray(kmeans(embedding, clusters, tries=10, weights=weights, progress=progress).labels_)
     # Pivoted QR picks one node of each cluster, with no luck involved (Damle, Minden and Ying, 2019).
     vectors = modes.vectors[:, :clusters]
-    factors = svd(vectors[pivoted_qr(vectors.T).pivots[:clusters]].T)
-    return np.asarray(
-        kmeans(embedding, clusters, (factors.u @ factors.vt).T, weights=weights, progress=progress).labels_
-    )
+    with threads_for(vectors.size * clusters):
+        factors = svd(vectors[pivoted_qr(vectors.T).pivots[:clusters]].T)
+    centres = (factors.u @ factors.vt).T
+    return np.asarray(kmeans(embedding, clusters, centres, weights=weights, progress=progress).labels_)
 
 
 def _merged_components(modes: LaplacianEigenpairs, clusters: int, progress: Progress) -> Array:

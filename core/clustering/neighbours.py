@@ -1,4 +1,4 @@
-"""Nearest neighbours and k-means, in pieces short enough to cancel between."""
+"""Distances, nearest neighbours and k-means, in pieces short enough to cancel between."""
 
 from collections.abc import Iterator
 
@@ -8,6 +8,7 @@ from sklearn.cluster import KMeans
 from sklearn.neighbors import NearestNeighbors
 
 from svdlab.core.arrays import Array
+from svdlab.core.clustering.threads import threads_for
 from svdlab.core.parallel import WORKERS
 from svdlab.progress import Progress, silent
 
@@ -15,13 +16,28 @@ TREE_COLUMNS = 6  # a tree beats matrix products only in few dimensions
 # A piece takes about a tenth of a second: this many multiplications, or rows.
 PIECE_WORK, PIECE_ROWS = 1_000_000_000, 20_000
 THREADED_ROWS = 5000
+USUAL_ROUNDS = 25  # of k-means
+CACHED_DISTANCES = 200_000  # a band of this many stays in the processor's cache
 
 
-def bands(count: int, work_a_row: int, progress: Progress) -> Iterator[slice]:
-    step = int(np.clip(PIECE_WORK // work_a_row, 16, PIECE_ROWS))
+def bands(count: int, work_a_row: int, progress: Progress, most_rows: int = PIECE_ROWS) -> Iterator[slice]:
+    step = max(min(PIECE_WORK // work_a_row, most_rows), 16)
     for top in range(0, count, step):
         progress(top, count)
         yield slice(top, top + step)
+
+
+def squared_distances(points: Array, progress: Progress = silent) -> Iterator[tuple[slice, Array]]:
+    """Yield the squared distances between all points, a band of rows at a time."""
+    centred = points - points.mean(axis=0)
+    lengths = np.einsum("ij,ij->i", centred, centred)
+    with threads_for(len(points) * points.size):
+        for band in bands(len(points), points.size, progress, CACHED_DISTANCES // len(points)):
+            squares = -2 * centred[band] @ centred.T
+            squares += lengths
+            squares += lengths[band, None]
+            np.fill_diagonal(squares[:, band], 0)
+            yield band, squares.clip(0, None, out=squares)
 
 
 def nearest(nodes: Array, points: Array, count: int, progress: Progress = silent) -> tuple[Array, Array]:
@@ -33,7 +49,8 @@ def nearest(nodes: Array, points: Array, count: int, progress: Progress = silent
         ]
     else:
         index = NearestNeighbors(n_neighbors=count, algorithm="brute").fit(nodes)
-        found = [index.kneighbors(points[band]) for band in bands(len(points), nodes.size, progress)]
+        with threads_for(len(points) * nodes.size):
+            found = [index.kneighbors(points[band]) for band in bands(len(points), nodes.size, progress)]
     distances, numbers = map(np.vstack, zip(*found, strict=True))
     # Distances from matrix products can round to zero.
     return np.maximum(distances, 1e-12 * distances.max() or 1e-150), numbers
@@ -45,11 +62,10 @@ def neighbours(nodes: Array, count: int, progress: Progress = silent) -> tuple[A
     return distances[:, 1:], numbers[:, 1:]
 
 
-def distinct_rows(points: Array) -> tuple[Array, Array]:
-    """Return the distinct rows, and each point's number among them. Rows are told apart by a random projection."""
+def distinct_rows(points: Array) -> Array:
+    """Drop repeated rows. They are told apart by a random projection, which is faster than sorting whole rows."""
     keys = np.einsum("ij,j->i", points - points[0], np.random.default_rng(0).uniform(1, 2, points.shape[1]))
-    _, firsts, numbers = np.unique(keys, return_index=True, return_inverse=True)
-    return points[firsts], numbers
+    return np.asarray(points[np.unique(keys, return_index=True)[1]])
 
 
 def kmeans(
@@ -63,21 +79,20 @@ def kmeans(
     progress: Progress = silent,
 ) -> KMeans:
     """Run scikit-learn's k-means a few rounds at a time, and return the best try."""
-    step, random, fitted = (
-        int(np.clip(4 * PIECE_WORK // (points.size * clusters), 1, rounds)),
-        np.random.RandomState(0),
-        [],
-    )
-    for done in range(tries):
+    work_a_round, random = points.size * clusters, np.random.RandomState(0)
+    step = int(np.clip(4 * PIECE_WORK // work_a_round, 1, rounds))
+
+    def fitted(done: int) -> KMeans:
         # Seeding by k-means++ costs several rounds, and cannot be interrupted.
         centres, inertia = "random" if step == 1 and isinstance(start, str) else start, np.inf
         for passed in range(0, rounds, step):
             progress(done + passed / rounds, tries)
             means = KMeans(clusters, init=centres, n_init=1, max_iter=step, random_state=random)
-            centres = means.fit(points, sample_weight=weights).cluster_centers_
-            has_settled = means.n_iter_ < step or means.inertia_ >= (1 - 1e-4) * inertia
-            inertia = means.inertia_
-            if has_settled:
+            means.fit(points, sample_weight=weights)
+            if means.n_iter_ < step or means.inertia_ >= (1 - 1e-4) * inertia:
                 break
-        fitted.append(means)
-    return min(fitted, key=lambda means: means.inertia_)
+            centres, inertia = means.cluster_centers_, means.inertia_
+        return means
+
+    with threads_for(USUAL_ROUNDS * work_a_round):
+        return min(map(fitted, range(tries)), key=lambda means: means.inertia_)

@@ -158,9 +158,9 @@ def affinity(cells: Array, result: Clustering) -> Section:
 
 def spectrum(eigenpairs: LaplacianEigenpairs, count: int) -> Section:
     counts, suggested = np.arange(2, len(eigenpairs.eigenvalues)), eigenpairs.suggested_counts
-    largest = counts[np.argsort(-eigenpairs.jumps, kind="stable")[:3]]
+    largest = counts[np.argsort(-eigenpairs.eigengaps, kind="stable")[:3]]
     colours = [charts.ORANGE if k in largest else charts.BLUE for k in counts]
-    bars = {"type": "bar", "x": counts, "y": eigenpairs.jumps, "marker": {"color": colours}, "name": "Ratio"}
+    bars = {"type": "bar", "x": counts, "y": eigenpairs.eigengaps, "marker": {"color": colours}, "name": "Ratio"}
     figures = (
         charts.chart("The Laplacian's smallest eigenvalues", "k", "λₖ", [charts.curve(eigenpairs.eigenvalues, "λₖ")]),
         charts.chart("Eigengaps", "Clusters k", "λₖ₊₁ / λₖ", [bars], yaxis=charts.LOG_AXIS),

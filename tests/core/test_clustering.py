@@ -114,11 +114,12 @@ def test_equal_clouds_give_equal_clusters_and_report_progress_throughout(count):
     assert len(calls) > 10
 
 
-def test_a_large_textbook_graph_has_lapacks_eigenvalues(monkeypatch):
-    graph = textbook_graph(np.vstack([MOONS, MOONS[:100] + 50]), 0.2)
-    exact = lowest_modes(graph, 6).eigenvalues
-    monkeypatch.setattr("svdlab.core.clustering.modes.DENSE_TEXTBOOK_NODES", 100)
-    assert np.allclose(lowest_modes(graph, 6).eigenvalues, exact, atol=1e-7)
+@pytest.mark.parametrize("sigma", [0.03, 0.2], ids=["sparse", "dense"])
+def test_a_large_textbook_graph_has_lapacks_eigenvalues(monkeypatch, sigma):
+    points = np.vstack([MOONS, MOONS[:100] + 50])
+    exact = np.linalg.eigvalsh(laplacian(np.exp(-cdist(points, points, "sqeuclidean") / (2 * sigma**2))))
+    monkeypatch.setattr("svdlab.core.clustering.eigensolvers.DENSE_TEXTBOOK_NODES", 100)
+    assert np.allclose(lowest_modes(textbook_graph(points, sigma), 41).eigenvalues, exact[:41], atol=1e-7)
 
 
 def test_the_silhouette_is_scikit_learns():

@@ -1,0 +1,27 @@
+"""One thread for small work.
+
+NumPy, SciPy and scikit-learn each have a pool of threads, which keep spinning for a while after a call. Clustering
+takes turns between the three, so each would wait a tenth of a second for a core that another holds.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import sklearn.cluster  # noqa: F401  (loads the libraries that the controller is to find)
+from threadpoolctl import ThreadpoolController
+
+from svdlab.core.parallel import single_threaded_blas
+
+THREADED_WORK = 2e9  # multiplications
+
+_POOLS = ThreadpoolController()
+
+
+@contextmanager
+def threads_for(multiplications: float) -> Iterator[None]:
+    """Hold all pools to one thread, unless the work is large enough to gain from more."""
+    if multiplications >= THREADED_WORK:
+        yield
+        return
+    with single_threaded_blas(), _POOLS.limit(limits=1):
+        yield
