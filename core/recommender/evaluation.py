@@ -6,7 +6,7 @@ import numpy as np
 
 from svdlab.core.arrays import Array
 from svdlab.core.recommender.interface import Predictor
-from svdlab.core.recommender.lists import TopLists, batches, places
+from svdlab.core.recommender.lists import batches, best, places, predict
 from svdlab.core.recommender.ratings import Ratings, rows_of
 from svdlab.core.sampling import sample_rows
 from svdlab.errors import InputError
@@ -83,13 +83,18 @@ def score(recommender: Predictor, split: Split, progress: Progress = silent, *, 
     for batch in batches(recommender, split.train, split.train.histories(split.users), progress):
         pairs = slice(*np.searchsorted(split.rows, [batch.start, batch.start + batch.histories.shape[0]]))
         predicted[pairs] = batch.predict(split.rows[pairs], split.items[pairs])
-        parts.append(batch.top(LIST_LENGTH, repeats=repeats))
-    errors, lists = predicted - split.values, TopLists.joined(parts)
-    ndcg, recall = judge(lists.rows, is_wanted(lists.rows, lists.items, split), split, repeats)
+        rows, items = best(batch.scores(repeats=repeats), LIST_LENGTH)
+        parts.append((rows + batch.start, items))
+    rows, items = map(np.concatenate, zip(*parts, strict=True))
+    ndcg, recall = judge(rows, is_wanted(rows, items, split), split, repeats)
     mean_ndcg, mean_recall, hit_rate = (float(x.mean()) if len(x) else np.nan for x in (ndcg, recall, recall > 0))
-    coverage = len(np.unique(lists.items)) / split.train.matrix.shape[1]
-    rmse, mae = float(np.sqrt(np.mean(errors**2))), float(np.abs(errors).mean())
-    return Scores(rmse, mae, mean_ndcg, mean_recall, hit_rate, coverage)
+    coverage = len(np.unique(items)) / split.train.matrix.shape[1]
+    return Scores(*_errors(predicted, split), mean_ndcg, mean_recall, hit_rate, coverage)
+
+
+def rmse(recommender: Predictor, split: Split, progress: Progress = silent) -> float:
+    """Return the RMSE of `score`, without making any lists."""
+    return _errors(predict(recommender, split.train, split.users[split.rows], split.items, progress), split)[0]
 
 
 def is_wanted(rows: Array, items: Array, split: Split) -> Array:
@@ -106,6 +111,12 @@ def judge(rows: Array, hits: Array, split: Split, repeats: bool) -> tuple[Array,
     gained = np.bincount(rows[hits], gains[places(rows)[hits]], users)[judged]
     ideal = np.cumsum(gains)[wanted[judged].clip(max=LIST_LENGTH) - 1]
     return gained / ideal, np.bincount(rows[hits], minlength=users)[judged] / wanted[judged]
+
+
+def _errors(predicted: Array, split: Split) -> tuple[float, float]:
+    """Return RMSE and MAE."""
+    errors = predicted - split.values
+    return float(np.sqrt(np.mean(errors**2))), float(np.abs(errors).mean())
 
 
 def _lines(ratings: Ratings) -> tuple[Array, Array | None]:

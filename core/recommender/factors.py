@@ -32,6 +32,9 @@ BLOCK_ROWS, THREAD_RATINGS = 2048, 200_000
 # The moments of more rows than this are not held at once, since they would take most of the memory.
 HELD_ROWS = 130_000
 
+# From the SVD of who rated what, two rows for each item: what it adds to its raters' profiles, and its own profile.
+Profiles = tuple[Array, Array]
+
 
 @dataclass(frozen=True, eq=False)
 class LatentFactors:
@@ -53,11 +56,14 @@ class LatentFactors:
     regularisation: Array
 
     @classmethod
-    def fit(cls, ratings: Ratings, factors: int = FACTORS, progress: Progress = silent) -> "LatentFactors":
+    def fit(
+        cls, ratings: Ratings, factors: int = FACTORS, progress: Progress = silent, known: Profiles | None = None
+    ) -> "LatentFactors":
+        """Fit the factors. Several fits to the same ratings can share their `known` profiles."""
         matrix, rng = ratings.matrix, np.random.default_rng(0)
         mean, deviation = float(matrix.data.mean()), float(matrix.data.std()) or 1.0
         by_user = with_values(matrix, ((matrix.data - mean) / deviation).astype(np.float32))
-        profiles, item_profiles = _profiles(ratings, stage(progress, 0, 0.2))
+        profiles, item_profiles = known or find_profiles(ratings, stage(progress, 0, 0.2))
         users = _Side(by_user, _features(row_counts(matrix), pattern(matrix) @ profiles), factors, rng)
         items = _Side(by_user.T.tocsr(), _features(ratings.item_counts, item_profiles), factors, rng)
         noise = FIRST_NOISE
@@ -143,8 +149,8 @@ class _Side:
         error = sum(in_parallel(improve, self.blocks) if self.is_large else map(improve, self.blocks))
         self.prior = self.means @ self.features.T @ self.inverse
         np.matmul(self.prior, self.features, out=self.expected)
-        misses = [np.square(means - expected).mean() for means, expected in zip(self.means, self.expected, strict=True)]
-        self.spread = np.maximum(np.array(misses) + self.variances.mean(axis=1), self.least_spread)
+        squares = np.array([miss @ miss for miss in map(np.subtract, self.means, self.expected)])
+        self.spread = np.maximum(squares / len(self.counts) + self.variances.mean(axis=1), self.least_spread)
         bias, bias_variance = other.means[-1].astype(float), other.variances[-1]
         return error + self.energy + float(np.sum(other.counts * (bias**2 + bias_variance) - 2 * bias * other.sums))
 
@@ -158,8 +164,8 @@ class _Side:
         return z_sums, product_sums
 
 
-def _profiles(ratings: Ratings, progress: Progress) -> tuple[Array, Array]:
-    """Find profiles from the SVD of who rated what: rows that sum to each user's, and those of the items."""
+def find_profiles(ratings: Ratings, progress: Progress = silent) -> Profiles:
+    """Describe each item by the SVD of who rated what, with busy users and popular items weighted down."""
     rated, item_weights = pattern(ratings.matrix), ratings.item_counts.clip(1).astype(np.float32) ** -0.25
     rated.data *= item_weights[rated.indices] * np.repeat(row_counts(rated).clip(1) ** -0.5, row_counts(rated))
     rank = ratings.affordable_item_rank(PROFILE_RANK, PROFILE_RANK / RANKER_RANK)

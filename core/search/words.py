@@ -95,10 +95,11 @@ def phrase_pattern(phrase: str) -> re.Pattern[str]:
         if characters:
             parts.append(r"\s*".join(characters))
         else:
-            # Looking behind only after the first letter lets the search skip ahead to that letter.
-            first, *rest = word.replace(",", "")
-            letters = "".join(",?" * (first + letter).isdigit() + re.escape(letter) for letter in rest)
-            parts.append(f"{re.escape(first)}(?<!{_LETTER}.){letters}(?!{_LETTER})")
+            word = word.replace(",", "")
+            start = word[0] if word[0].isdigit() else word  # a number may have a comma before any later digit
+            rest = "".join(",?" * sign.isdigit() + re.escape(sign) for sign in word[len(start) :])
+            # A pattern that begins with plain text is found several times as fast, so it looks behind only after that.
+            parts.append(f"{re.escape(start)}(?<!{_LETTER}.{{{len(start)}}}){rest}(?!{_LETTER})")
     return re.compile(r"[\W_]*".join(parts))
 
 

@@ -14,7 +14,8 @@ from svdlab.core.recommender.ranker import SvdRanker
 from svdlab.core.recommender.ratings import Ratings, rows_of
 from svdlab.core.recommender.related import Related
 from svdlab.errors import InputError
-from svdlab.jobs.recommender.evaluating import METHODS
+from svdlab.formats.ratings.reading import NamedRatings
+from svdlab.jobs.recommender.evaluating import METHODS, against_rank
 from svdlab.jobs.recommender.titles import method_title
 from svdlab.samples import textbook
 
@@ -199,6 +200,17 @@ def test_the_scores_are_scikit_learns():
     hits = np.take_along_axis(liked, best, 1).sum(axis=1)
     assert found.recall == pytest.approx(np.mean(hits[judged] / liked.sum(axis=1)[judged]))
     assert found.coverage == len(np.unique(best)) / 60
+
+
+@pytest.mark.parametrize("name", ["latent", "svd-space"])
+def test_a_point_of_the_curves_is_the_score_of_a_fit_at_that_rank(name):
+    split, method = evaluation.split(planted()), RecommenderMethod(name, rank=RankRule("fixed", 3), factors=3)
+    errors, ndcg = against_rank(NamedRatings(planted(), None, None), RecommenderMethod(name))
+    fitted = method.fit(split.train)
+    ranker = SvdRanker.fit(split.train, 3) if name == "latent" else fitted  # the curve is of the SVD without a blend
+    assert (errors.ranks[2], ndcg.ranks[2]) == (3, 3)
+    assert errors.values[2] == pytest.approx(evaluation.score(fitted, split).rmse, rel=1e-4)
+    assert ndcg.values[2] == pytest.approx(evaluation.score(ranker, split).ndcg, abs=5e-3)
 
 
 def test_a_split_by_time_hides_each_users_latest():

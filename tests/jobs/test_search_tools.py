@@ -54,6 +54,7 @@ def opened(index, text):
         ("“HEAT transfer” mass", {"slab"}),
         ('"transfer heat"', set()),
         ('"heat zzyzx"', set()),
+        ('"heat transfers"', set()),
         ('"to be or not to be"', {"hamlet"}),
         ('"first cafe"', {"hamlet"}),
         ('"1000 degrees" "of steel"', {"slab"}),
@@ -111,6 +112,12 @@ def test_filters_by_folder_and_by_column():
     for wrong in Filter("se"), Filter(where=(("yaer", "2021"),)), Filter(where=(("year", "1999"),)):
         with pytest.raises(InputError, match="choose from"):
             hits(index, "tide", wrong)
+
+
+def test_a_folders_path_wins_over_a_subfolder_of_that_name():
+    index = index_of({"all.zip": zipped({"sea/x.txt": "tide", "old/sea/y.txt": "tide", "old/bay/z.txt": "tide"})})
+    found = [[hit.id for hit in hits(index, "tide", Filter(folder))] for folder in ("sea", "old/sea", "bay")]
+    assert found == [["sea/x.txt"], ["old/sea/y.txt"], ["old/bay/z.txt"]]
 
 
 def test_a_long_document_is_split_and_listed_once_with_its_page():

@@ -12,8 +12,8 @@ from svdlab.choices.recommender import SplitKind
 from svdlab.core.arrays import Array
 from svdlab.core.ranks import RankRule
 from svdlab.core.recommender.baselines import Habits
-from svdlab.core.recommender.evaluation import HIDDEN_SHARE, LIST_LENGTH, SCORED_USERS, score, split
-from svdlab.core.recommender.factors import LatentFactors
+from svdlab.core.recommender.evaluation import HIDDEN_SHARE, LIST_LENGTH, SCORED_USERS, Split, rmse, score, split
+from svdlab.core.recommender.factors import LatentFactors, find_profiles
 from svdlab.core.recommender.interface import Predictor
 from svdlab.core.recommender.lists import batch_size
 from svdlab.core.recommender.methods import FOR_COUNTS, ItemSpace, Latent, RecommenderMethod
@@ -108,30 +108,34 @@ def against_rank(
     data: NamedRatings, method: RecommenderMethod, *, progress: Progress = silent
 ) -> tuple[Curve | None, Curve]:
     """Hold-out RMSE and NDCG: of SVD space against its rank, or of the default against its factors and its rank."""
-    held_out = split(data.ratings, by_time=splits_by_time(data))
-    train, first, rest = held_out.train, stage(progress, 0, 0.1), stage(progress, 0.1, 1)
-    if method.name == "svd-space" and textbook_steps(data.ratings) > TEXTBOOK_STEPS:
+    in_svd_space, held_out = method.name == "svd-space", split(data.ratings, by_time=splits_by_time(data))
+    if in_svd_space and textbook_steps(data.ratings) > TEXTBOOK_STEPS:
         raise InputError("SVD space would take many minutes to score at each rank on so much data: use a part of it.")
-    space: ItemSpace
-    if method.name == "svd-space":
-        space = SvdSpace.fit(train, method.similarity, RankRule("fixed", RANKS[-1]), first)
-    else:
-        space = SvdRanker.fit(train, RANKS[-1], first)
-    ranks = np.unique(np.minimum(RANKS, space.vectors.shape[1]))
-    counts = FACTOR_COUNTS if isinstance(space, SvdRanker) and not train.are_counts else ()
-    scores = []
-    for at in range(steps := len(ranks) + len(counts)):
-        share, recommender = stage(rest, at / steps, (at + 1) / steps), _cut(space, ranks[at % len(ranks)])
-        if at >= len(ranks) and isinstance(space, SvdRanker):
-            recommender = Latent(space, LatentFactors.fit(train, counts[at - len(ranks)], share))
-        scores.append(score(recommender, held_out, share))
-    rmse, ndcg = np.array([(one.rmse, one.ndcg) for one in scores]).T
-    errors = Curve(np.array(counts), rmse[len(ranks) :]) if counts else Curve(ranks, rmse)
-    return None if train.are_counts else errors, Curve(ranks, ndcg[: len(ranks)])
+    train, fitting = held_out.train, stage(progress, 0, 0.1)
+    if in_svd_space:
+        space = SvdSpace.fit(train, method.similarity, RankRule("fixed", RANKS[-1]), fitting)
+        return _at_each_rank(space, held_out, stage(progress, 0.1, 1))
+    ranker = SvdRanker.fit(train, RANKS[-1], fitting)
+    ndcg = _at_each_rank(ranker, held_out, stage(progress, 0.1, 0.5))[1]
+    return None if train.are_counts else _with_each_factor_count(ranker, held_out, stage(progress, 0.5, 1)), ndcg
 
 
-def _cut(space: ItemSpace, rank: int) -> Predictor:
-    return replace(space, vectors=np.ascontiguousarray(space.vectors[:, :rank]))
+def _at_each_rank(space: ItemSpace, held_out: Split, progress: Progress) -> tuple[Curve, Curve]:
+    """Return RMSE and NDCG with the space cut to each of `RANKS`."""
+    ranks, scores = np.unique(np.minimum(RANKS, space.vectors.shape[1])), []
+    for at, rank in enumerate(ranks):
+        cut = replace(space, vectors=np.ascontiguousarray(space.vectors[:, :rank]))
+        scores.append(score(cut, held_out, stage(progress, at / len(ranks), (at + 1) / len(ranks))))
+    errors, ndcg = np.array([(each.rmse, each.ndcg) for each in scores]).T
+    return Curve(ranks, errors), Curve(ranks, ndcg)
+
+
+def _with_each_factor_count(ranker: SvdRanker, held_out: Split, progress: Progress) -> Curve:
+    profiles, errors = find_profiles(held_out.train, stage(progress, 0, 0)), []
+    for at, count in enumerate(FACTOR_COUNTS):
+        share = stage(progress, at / len(FACTOR_COUNTS), (at + 1) / len(FACTOR_COUNTS))
+        errors.append(rmse(Latent(ranker, LatentFactors.fit(held_out.train, count, share, profiles)), held_out))
+    return Curve(np.array(FACTOR_COUNTS), np.array(errors))
 
 
 def textbook_steps(ratings: Ratings) -> float:

@@ -33,10 +33,7 @@ class Filter:
         """Tell for each document whether it passes."""
         passes = np.ones(len(collection.ids), bool)
         if self.folder:
-            wanted = "/" + self.folder.replace("\\", "/").removeprefix("./").strip("/") + "/"
-            passes = collection.folders.where(lambda folder: wanted in f"/{folder}/")
-            if not passes.any():
-                raise _unknown(f"folder {quoted(self.folder)}", folders_of(collection))
+            passes = _in_folder(collection, self.folder)
         for heading in dict(self.where):
             if (cells := collection.fields.get(heading)) is None:
                 raise _unknown(f"column {quoted(heading)} to filter by", list(collection.fields))
@@ -103,8 +100,20 @@ def ranked_columns(
 
 def continuation(collection: Collection, column: int) -> str:
     """Return the start of the document's next passage, or nothing after its last."""
-    is_last = column + 1 == len(collection.owners) or collection.owners[column + 1] != collection.owners[column]
+    owners = collection.owners
+    is_last = column + 1 == len(owners) or owners[column + 1] != owners[column]
     return "" if is_last else " " + collection.texts[column + 1][:PHRASE_OVERLAP]
+
+
+def _in_folder(collection: Collection, name: str) -> Array:
+    """Mark the documents in the folder with this path, or if there is none, in any subfolder so named."""
+    wanted = "/" + name.replace("\\", "/").removeprefix("./").strip("/") + "/"
+    passes = collection.folders.where(lambda folder: f"/{folder}/".startswith(wanted))
+    if not passes.any():
+        passes = collection.folders.where(lambda folder: wanted in f"/{folder}/")
+    if not passes.any():
+        raise _unknown(f"folder {quoted(name)}", folders_of(collection))
+    return passes
 
 
 def _descending(scores: Array) -> Iterator[int]:

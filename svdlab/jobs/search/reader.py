@@ -14,7 +14,7 @@ from svdlab.core.search.vocabulary import Phrase, Query
 from svdlab.formats.documents.pdf import PAGE_BREAK
 from svdlab.formats.search_index import Collection
 from svdlab.jobs.search.asking import RELATED_WORDS, marked_words, most_informative
-from svdlab.jobs.search.filters import PHRASE_OVERLAP
+from svdlab.jobs.search.filters import PHRASE_OVERLAP, continuation
 from svdlab.jobs.search.snippets import phrase_matches, snippet, word_matches
 
 LONGEST_BLOCK = 8000  # bytes
@@ -148,8 +148,7 @@ def open_document(collection: Collection, scorer: Scorer, query: Query, column: 
     reader = Reader(blocks, pages, np.flatnonzero(having), words, phrases, vocabulary.words_of(rows), terms)
     text, first = collection.texts[column], int(np.searchsorted(columns, column))
     shares = has_matches and having[first]
-    following = " " + collection.texts[column + 1][:PHRASE_OVERLAP] if column + 1 in own else ""
-    position = snippet(text, words if shares else reader.related, phrases, following).position
+    position = snippet(text, words if shares else reader.related, phrases, continuation(collection, column)).position
     offset = blocks.starts[first] + len(text[:position].encode())
     block = max(int(np.searchsorted(blocks.starts[:-1], offset, "right")) - 1, first)
     before = blocks.data[blocks.starts[block] : offset].tobytes().decode(errors="replace")
