@@ -55,21 +55,18 @@ class Postings:
         return which, self.documents[places], self.counts[places]
 
     def having(self, row: int) -> Array:
-        """Tell for each document whether it has this row. None has a negative one."""
+        """Tell for each document whether it has this row. A negative row is in no document."""
         found = np.zeros(self.shape[1], bool)
         if row >= 0:
             found[self.documents[self.starts[row] : self.starts[row + 1]]] = True
         return found
 
-    def column(self, document: int) -> tuple[Array, Array]:
-        """The rows that a document has, and its counts."""
-        return self.columns(np.array([document]))[0]
-
     def columns(self, documents: Array) -> list[tuple[Array, Array]]:
-        """The same for several documents, in one pass over the matrix."""
+        """Find the rows that each document has, and its counts, in one pass over the matrix."""
         places = self._places(documents)
-        owners = self.documents[places]
-        return [self._at(places[owners == document]) for document in documents.tolist()]
+        places = places[np.argsort(self.documents[places], kind="stable")]
+        firsts, ends = np.searchsorted(self.documents[places], [documents, documents + 1])
+        return [self._at(places[first:end]) for first, end in zip(firsts, ends, strict=True)]
 
     def summed(self, documents: Array) -> tuple[Array, Array]:
         """The rows that these documents have, and their total counts."""

@@ -75,7 +75,8 @@ def located_words(text: str) -> Iterator[tuple[int, int, str]]:
     for run in _RUN.finditer(text):
         start, end = run.span()
         if run[2]:
-            yield from ((start, end, word) for word in words(run[2]))
+            for word in words(run[2]):
+                yield start, end, word
         else:
             for at in range(start, end):
                 yield from ((at, stop, folded(text[at:stop])) for stop in (at + 1, at + 2) if stop <= end)

@@ -15,6 +15,7 @@ from svdlab.api.tables import table_options
 from svdlab.choices.search import ENGLISH, RUN_DEPTH, SearchMethod, Weighting
 from svdlab.core.ranks import one_rule
 from svdlab.core.search.queries import parse_query
+from svdlab.core.search.scoring import Scorer
 from svdlab.errors import InputError
 from svdlab.formats.documents.loading import DocumentOptions
 from svdlab.formats.outputs import Output, save, writing
@@ -93,8 +94,7 @@ class SearchIndex(Reportable):
         `folder` keeps the documents in a folder, and `where` the rows with a value, or one of a list, in each column.
         Returns `rank`, `id`, `page`, `passage`, `score`, `snippet` and `related words`.
         """
-        _check_choice(method, SearchMethod)
-        collection, scorer = self._index.collection, asking.scorer_of(self._index, method, rank)
+        collection, scorer = self._index.collection, self._scorer(method, rank, n)
         asked = parse_query(collection.vocabulary, query)
         conditions = tuple(
             (name, as_text(value))
@@ -116,8 +116,7 @@ class SearchIndex(Reportable):
         rank: int | None = None,
     ) -> dict[str, float]:
         """Write a file of queries' hits as a TREC run. Returns the counts, and with judgements `map` and `ndcg@10`."""
-        _check_choice(method, SearchMethod)
-        scorer, judged = asking.scorer_of(self._index, method, rank), Source.of(judgements) if judgements else None
+        scorer, judged = self._scorer(method, rank, n), Source.of(judgements) if judgements else None
         with writing([Output(Path(path))], [Path(file) for file in (queries, judgements) if file]) as (draft,):
             assert draft
             result = write_run(self._index.collection, scorer, Source.of(queries), judged, n, draft)
@@ -142,6 +141,13 @@ class SearchIndex(Reportable):
         """Open a saved index."""
         source = Source.of(path)
         return cls(read_index(source), {"saved": source})
+
+    def _scorer(self, method: SearchMethod | None, rank: int | None, n: int) -> Scorer:
+        _check_choice(method, SearchMethod)
+        for name, value in ("rank", rank), ("n", n):
+            if value is not None and value < 1:
+                raise InputError(f"{name} must be at least 1, not {value}.")
+        return asking.scorer_of(self._index, method, rank)
 
     def _describe(self) -> "Description":
         from svdlab.figures.search import describe_query

@@ -146,3 +146,10 @@ def films():
     ]
     table = pd.DataFrame({"user": "a", "item": range(12001), "title": titles})
     return fitting.open_ratings(Source("films.csv", table.to_csv(index=False).encode()))
+
+
+def test_lists_for_nobody_are_refused_and_one_user_in_two_spellings_is_one(model):
+    for ask in model.recommend, model.similar:
+        with pytest.raises(InputError, match="at least one user or item"):
+            ask([])
+    assert len(model.recommend(["Shopper 1", "Shopper  1"])) == 10

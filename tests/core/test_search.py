@@ -42,7 +42,7 @@ def test_a_document_as_a_query_is_its_own_column(texts):
     for column, text in enumerate(texts):
         query = vocabulary.query(text)
         assert Counter(dict(zip(query.rows, query.counts, strict=True))) == Counter(
-            dict(zip(*postings.column(column), strict=True))
+            dict(zip(*postings.columns(np.array([column]))[0], strict=True))
         )
         assert not query.unknown
 

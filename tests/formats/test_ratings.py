@@ -294,6 +294,9 @@ BASKET_FILES = {
     "under headings": csv(PADDED, "Item 1,Item 2,Item 3,Item 4"),
     "after their numbers": PADDED.to_csv(header=False),
     "with a hint, a comment and empty lines": "sep=;\n# March\n" + "\n\n".join(map(";".join, BASKETS)),
+    "under a title": "Orders of March\n" + "\n".join(map(",".join, BASKETS)),
+    "under a title and headings": "Orders,March\n\n" + csv(PADDED, "Item 1,Item 2,Item 3,Item 4"),
+    "after their numbers, under a title": "Orders of March,,,,\n" + PADDED.to_csv(header=False),
     "with gaps": csv(PADDED.iloc[:, ::-1], header=False),
     "UTF-16": "\n".join(map(",".join, BASKETS)).encode("utf-16"),
     "gzip": gzip.compress("\n".join(map(",".join, BASKETS)).encode()),
@@ -312,3 +315,21 @@ def test_baskets_one_to_a_line(kind):
 def test_baskets_of_numbers_and_of_one_size():
     assert baskets_of(opened("30 31 32 \n33 30 \n38 39 40 31 \n"))[1] == {"33", "30"}
     assert baskets_of(opened("tea,jam\njam,oil\n", layout="baskets")) == [{"tea", "jam"}, {"jam", "oil"}]
+
+
+@pytest.mark.parametrize(
+    ("title", "separator"), [("Groceries", ","), ("Sales, March\nShop 3", ","), ("All sales", " ")]
+)
+def test_a_title_above_many_baskets_is_named_and_left_out(title, separator):
+    baskets = [[item.split()[-1] for item in basket] for basket in BASKETS * 5]
+    text = "\n".join([title, *map(separator.join, baskets)])
+    assert baskets_of(data := opened(text)) == list(map(set, baskets))
+    assert title[:3] in data.notes[0]
+    assert len(opened(text, options=TableOptions(skip_rows=0)).users) > len(baskets)
+
+
+@pytest.mark.parametrize(
+    "text", ["oil\ntea,jam\njam\n", "olive oil\ntea,jam\nwhite rice\njam\n", "7\n" + "31,30\n30\n" * 20]
+)
+def test_a_first_basket_of_a_rare_item_is_no_title(text):
+    assert len(opened(text, layout="baskets").users) == text.count("\n")

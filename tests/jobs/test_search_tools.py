@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import svdlab
 from svdlab.core.search.queries import parse_query
 from svdlab.errors import InputError, LimitError
 from svdlab.formats.limits import Limits
@@ -193,3 +194,9 @@ def test_a_table_of_the_same_name_with_other_ids_replaces_nothing():
     index = index_of({"export.csv": "id,text\na1,moon\na2,tide\n"})
     index = add_documents(index, sources({"export.csv": "id,text\nb1,bread\nb2,jam\n"}))
     assert list(index.collection.ids) == ["a1", "a2", "b1", "b2"]
+
+
+@pytest.mark.parametrize("wrong", [{"rank": -1}, {"rank": 0}, {"n": -1}])
+def test_a_count_below_1_is_refused(wrong):
+    with pytest.raises(InputError, match="at least 1"):
+        svdlab.SearchIndex.build(NOTES).search("heat", **wrong)

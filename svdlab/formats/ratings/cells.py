@@ -37,6 +37,11 @@ def plain_ids(written: "pd.Index[str]") -> "pd.Index[str]":
     return spaced.str.replace(r"^(\d+)\.0$", r"\1", regex=True)
 
 
+def is_among(texts: "pd.Index[str]", known: "pd.Index[str]") -> Array:
+    """Do what `texts.isin(known)` does. That converts each known text on every call, which is slow for many."""
+    return np.asarray((known if known.is_unique else known.unique()).get_indexer(texts) >= 0)
+
+
 def are_codes_in(table: Table, column: str) -> bool:
     """Tell whether a column holds codes that only look like numbers, as ISBNs do."""
     cells = table.frame[column][:SAMPLED_ROWS]
@@ -64,8 +69,8 @@ def numeric_sample(table: Table, column: str) -> Array | None:
     if cells.dtype.kind in "iuf":
         return cells.to_numpy(float)
     codes, distinct = pd.factorize(cells)
-    words = [cell for cell in map(str, distinct) if not (is_number(cell) or is_missing(cell))]
-    if words and 2 * np.isin(codes, np.flatnonzero(distinct.isin(words))).sum() >= (codes >= 0).sum():
+    is_word = np.array([not (is_number(cell) or is_missing(cell)) for cell in map(str, distinct)], bool)
+    if is_word.any() and is_word[codes[codes >= 0]].mean() >= 0.5:
         return None
     return np.asarray(np.append(_values(table, distinct.astype("str")), np.nan)[codes])
 

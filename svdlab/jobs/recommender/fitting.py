@@ -9,10 +9,11 @@ from svdlab.core.recommender.ranker import SvdRanker
 from svdlab.errors import InputError
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.ratings.arrangement import DETECTED, RatingColumns
+from svdlab.formats.ratings.baskets import read_baskets
 from svdlab.formats.ratings.models import RecommenderModel, read_model
 from svdlab.formats.ratings.products import product_texts
 from svdlab.formats.ratings.reading import NamedRatings, read_pairs, read_ratings, with_products
-from svdlab.formats.ratings.unpacking import baskets_as_list, unpack
+from svdlab.formats.ratings.unpacking import unpack
 from svdlab.formats.saved import is_saved_file
 from svdlab.formats.source import Source
 from svdlab.formats.tables import AUTOMATIC, Table, TableOptions, read_table
@@ -56,11 +57,12 @@ def ratings_table(
 ) -> Table:
     """Read the table that holds the ratings. Ids stay as they are written, except in a transposed grid."""
     file = run("Unpacking", unpack, source, limits=limits)[0]
-    may_be_baskets, is_sure = overrides.layout in (None, "baskets") and not options.transpose, bool(overrides.layout)
-    if may_be_baskets and (
-        listed := run("Looking for baskets", baskets_as_list, file, options, is_sure, limits=limits)
-    ):
-        file, options = listed, TableOptions(missing=options.missing)
+    if overrides.layout in (None, "baskets") and not options.transpose:
+        is_sure = bool(overrides.layout)
+        if baskets := run(
+            "Looking for baskets", read_baskets, file, options, is_sure, limits=limits, progress=progress
+        ):
+            return baskets
     options = options if options.transpose else replace(options, row_names=bool(options.row_names))
     keep_text = None if options.transpose else overrides.id_columns
     return run("Reading the table", read_table, file, options, keep_text=keep_text, limits=limits, progress=progress)

@@ -99,7 +99,7 @@ def _named_in(source: Source, data: NamedRatings, notes: list[str], limits: Limi
     keys = _key(pd.Index(names, dtype="str"))
     table, column = _naming_column(source, data.items, keys, limits)
     codes, written = cells.ids(table, column)
-    if by_stock and (stock := detail_column("stock", table.frame.columns.tolist()) or _count(table, column)):
+    if by_stock and (stock := detail_column("stock", table.frame.columns.tolist()) or _amount_column(table, column)):
         levels, texts = cells.ids(table, stock)
         codes = codes[np.append(is_in_stock(texts), False)[levels]]
     written = written[np.unique(codes[codes >= 0])]
@@ -107,10 +107,9 @@ def _named_in(source: Source, data: NamedRatings, notes: list[str], limits: Limi
         kinds, texts = cells.ids(table, category)  # a row with a category and no item stands for all of that
         written = written.union(texts[np.unique(kinds[(codes < 0) & (kinds >= 0)])])
     notes += table.notes
-    others = written[data.items.get_indexer(written) < 0]
-    marked = np.asarray(written.get_indexer(data.items) >= 0)
-    marked[names.index[keys.isin(_key(others))]] = True
-    if len(unknown := others[~_key(others).isin(keys)]):
+    marked, others = cells.is_among(data.items, written), written[~cells.is_among(written, data.items)]
+    marked[names.index[cells.is_among(keys, _key(others))]] = True
+    if len(unknown := others[~cells.is_among(_key(others), keys)]):
         notes.append(f"{source.name} names what the model does not have: {listed(unknown.tolist())}.")
     return marked
 
@@ -123,7 +122,8 @@ def _naming_column(source: Source, ids: "pd.Index[str]", keys: "pd.Index[str]", 
         return read_table(source, options, keep_text=list, limits=limits)
 
     def known(texts: "pd.Index[str]") -> tuple[int, int]:
-        return int(np.sum(ids.get_indexer(texts) >= 0)), int(_key(texts).isin(keys).sum())
+        """Count the texts that are ids, and those that are names or categories."""
+        return int(cells.is_among(texts, ids).sum()), int(cells.is_among(_key(texts), keys).sum())
 
     found: list[tuple[tuple[bool, int, int], Table, str]] = []
     for separator in None, NO_SEPARATOR:  # a name with a space or a comma in it is not two cells
@@ -143,15 +143,15 @@ def _naming_column(source: Source, ids: "pd.Index[str]", keys: "pd.Index[str]", 
             by_id, by_name = known(cells.ids(table, name)[1])
             is_headed = name == headed_roles(headings).get("item") and by_id + by_name > 0
             found.append(((is_headed, by_id + by_name, by_id), table, name))
-        if any(fit[0] for fit, *_ in found):
+        if any(merit[0] for merit, *_ in found):  # a heading settles it
             break
-    fit, table, column = max(found, key=lambda each: each[0])
-    if not any(fit):
+    merit, table, column = max(found, key=lambda each: each[0])
+    if not any(merit):
         raise InputError(f"{source.name} names no item or category of the model: list ids such as {quoted(ids[0])}.")
     return table, column
 
 
-def _count(table: Table, key: str) -> str | None:
+def _amount_column(table: Table, key: str) -> str | None:
     """Find a stock table's column of amounts where no heading says “stock”.
 
     It is a quantity, or holds only words such as “sold out”, or is the table's only column of numbers.
@@ -170,4 +170,5 @@ def _count(table: Table, key: str) -> str | None:
 
 
 def _key(texts: "pd.Index[str]") -> "pd.Index[str]":
+    """Write names so that they compare equal in any case and spacing."""
     return cells.plain_ids(texts).str.strip().str.lower()

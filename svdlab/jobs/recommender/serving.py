@@ -12,7 +12,7 @@ from svdlab.core.recommender import lists
 from svdlab.core.recommender.methods import blend_of
 from svdlab.errors import InputError
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
-from svdlab.formats.ratings.cells import plain_ids
+from svdlab.formats.ratings.cells import is_among, plain_ids
 from svdlab.formats.ratings.models import RecommenderModel
 from svdlab.formats.tables import write_table
 from svdlab.jobs.recommender.rules import EVERYTHING, Allowed
@@ -73,23 +73,17 @@ def top(
 ) -> ResultTable:
     """These users' lists, or everybody's: `user`, `item`, `rank`, and `rating` and `title` where there are any."""
     data = model.data
-    ids = data.users if users is None else pd.Index(list(users), dtype="str").unique()
-    ids = ids.where(ids.isin(data.users), plain_ids(ids))
+    ids = data.users if users is None else pd.Index(list(users), dtype="str")
+    ids = ids.where(is_among(ids, data.users), plain_ids(ids)).unique()
     check_length(n, len(ids), len(data.items), limits)
     histories = data.ratings.histories(places := data.users.get_indexer(ids))
     table = _lists(model, ids, histories, n, by_rating, repeats, allowed, explain, progress)
-    notes = [
-        f"{said}: {listed(ids[which].tolist())}."
-        for said, which in {
-            "Unknown users get a baseline, the popular items": places < 0,
-            "These users have had every item, so nothing is left to list": pd.Index(table["user"].unique()).get_indexer(
-                ids
-            )
-            < 0,
-        }.items()
-        if which.any()
-    ]
-    return ResultTable(table, (*allowed.notes, *notes))
+    notes = list(allowed.notes)
+    if unknown := ids[places < 0].tolist():
+        notes.append(f"Unknown users get a baseline, the popular items: {listed(unknown)}.")
+    if unserved := ids[~is_among(ids, pd.Index(table["user"].unique()))].tolist():
+        notes.append(f"These users have had every item, so nothing is left to list: {listed(unserved)}.")
+    return ResultTable(table, tuple(notes))
 
 
 def top_for_new_user(
@@ -125,9 +119,11 @@ def as_file(
 
 
 def check_length(n: int, count: int = 1, items: int = 1, limits: Limits = COMMAND_LIMITS) -> None:
-    """Refuse `count` lists of n out of so many items, if they would be empty or too long."""
+    """Refuse `count` lists of n out of so many items, if there would be none or they would be too long."""
     if n < 1:
         raise InputError(f"A list has at least 1 item, not {n}.")
+    if not count:
+        raise InputError("There is nothing to make a list for: name at least one user or item.")
     limits.check("cells", 4 * count * min(n, items), "The table of lists")
 
 

@@ -175,7 +175,7 @@ def most_informative(collection: Collection, rows: Array) -> Array:
 
 def _listed_terms(collection: Collection, column: int, marked: Array) -> Snippet:
     """List a column's terms in place of a snippet, since a matrix has no text."""
-    rows, counts = collection.postings.column(column)
+    rows, counts = collection.postings.summed(np.array([column]))
     is_marked, pieces = np.isin(rows, marked), []
     for at in np.lexsort((-counts, ~is_marked))[:LISTED_TERMS]:
         term = collection.vocabulary.spellings[rows[at]]
