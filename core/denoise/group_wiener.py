@@ -34,7 +34,12 @@ def group_wiener(noisy: Array, pilot: Array, noise: Noise) -> Array:
         kept /= kept + NOISE_WEIGHT * noise.gain_at(mean.mean()) ** 2
         # A patch that keeps few components keeps little noise, and counts for more.
         weights[group] = weight = 1 / (1 + np.einsum("ij,ij->i", kept, kept))
-        patches[group] = (((own - mean) @ analysis * kept) @ synthesis.T + mean) * weight[:, None]
+        own -= mean
+        kept *= own @ analysis
+        np.matmul(kept, synthesis.T, out=own)
+        own += mean
+        own *= weight[:, None]
+        patches[group] = own
 
     estimates = patches.reshape(rows, columns, channels, side, side).transpose(0, 2, 3, 4, 1).copy()
     total, weight_sums = np.zeros_like(noisy), np.full((height, width), 1e-9, np.float32)

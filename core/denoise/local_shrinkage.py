@@ -53,8 +53,8 @@ def local_shrinkage(planes: Array, noise: Noise) -> Array:
 def _shrunk(patches: Array, noise: Noise) -> Array:
     """Drop the singular vectors below the noise floor, and fade the rest wherever in the tile they hold only noise."""
     count, size, columns = patches.shape
-    means = patches.mean(axis=2, keepdims=True)
-    patches = patches - means
+    means = patches @ np.full((columns, 1), 1 / columns, np.float32)  # several times as fast as `mean`
+    patches -= means
     gains = noise.gain_at(means.mean(axis=1, keepdims=True))
     energies, vectors = np.linalg.eigh(
         noise.whitening @ (patches @ patches.mT / (columns * gains**2)) @ noise.whitening
@@ -64,9 +64,11 @@ def _shrunk(patches: Array, noise: Noise) -> Array:
     vectors, factors = np.ascontiguousarray(vectors[..., -rank:]), factors[:, -rank:, None]
     scores = (noise.whitening @ vectors / gains).mT @ patches
     local = (_NEIGHBOURS @ np.square(scores).reshape(-1, TILE, TILE)).reshape(-1, TILE) @ _NEIGHBOURS.T
-    trust = np.square(local.reshape(count, rank, columns) + 1e-6) * factors
-    taper = np.outer(_TAPER, _TAPER).ravel()
-    scores *= trust / (trust + HALF_KEPT) * taper
+    trust = np.square(local.reshape(count, rank, columns) + 1e-6)
+    trust *= factors
+    trust /= trust + HALF_KEPT
+    scores *= trust
+    scores *= (taper := np.outer(_TAPER, _TAPER).ravel())
     tapered: Array = np.concatenate([noise.colouring @ vectors * gains, means], axis=2) @ np.concatenate(
         [scores, np.broadcast_to(taper, (count, 1, columns))], axis=1
     )
