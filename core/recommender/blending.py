@@ -16,8 +16,8 @@ from svdlab.progress import Progress, silent, stage
 # With fewer users a hold-out tells nothing, and more would barely move it.
 FEWEST_USERS, MOST_USERS = 30, 2000
 
-# With many items fewer users are scored, so that the cost follows the ratings; but no fewer than this.
-SCORES_A_RATING, ENOUGH_USERS = 200, 600
+# With many items fewer users are scored, so that the cost grows only with the ratings; but at least `ENOUGH_USERS`.
+SCORES_PER_RATING, ENOUGH_USERS = 200, 600
 
 POPULARITY_SHARES, HABIT_WEIGHTS = (0.0, 0.5, 0.8, 0.95, 1.0), (0.0, 0.25, 1.0, HABITS_FIRST)
 
@@ -30,14 +30,14 @@ CLEAR_LEAD = 2.0
 
 def fit_blended(ratings: Ratings, rank: int, progress: Progress = silent) -> SvdRanker:
     """Fit the ranker, with the blends that did best when a part of the ratings was hidden."""
-    blends = _weigh(ratings, rank, stage(progress, 0, 0.6))
+    blends = _choose_blends(ratings, rank, stage(progress, 0, 0.6))
     ranker = SvdRanker.fit(ratings, rank, stage(progress, 0.6, 1))
     return replace(ranker, new=blends.get(False, ranker.new), repeats=blends.get(True, ranker.repeats))
 
 
-def _weigh(ratings: Ratings, rank: int, progress: Progress) -> dict[bool, Blend]:
+def _choose_blends(ratings: Ratings, rank: int, progress: Progress) -> dict[bool, Blend]:
     """Choose a blend for lists without repeats and with them, wherever enough users can judge it."""
-    affordable = SCORES_A_RATING * ratings.matrix.nnz // ratings.matrix.shape[1]
+    affordable = SCORES_PER_RATING * ratings.matrix.nnz // ratings.matrix.shape[1]
     held_out = split_some(ratings, min(max(affordable, ENOUGH_USERS), MOST_USERS))
     if not held_out or len(held_out.users) < FEWEST_USERS:
         return {}
@@ -55,9 +55,9 @@ def _weigh(ratings: Ratings, rank: int, progress: Progress) -> dict[bool, Blend]
 
 
 def _choose(ndcg: Array) -> int:
-    """Choose a row of blends × users, whose first is the SVD alone and whose last is the plain baseline.
+    """Choose a blend from the NDCG of blends × users. The first is the SVD alone, and the last the plain baseline.
 
-    The baseline stands unless it is clearly beaten, and then the SVD alone unless that is.
+    The baseline is chosen unless another is clearly better. Next comes the SVD alone, and only then the best blend.
     """
 
     def leads(one: int, other: int) -> bool:

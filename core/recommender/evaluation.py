@@ -14,7 +14,7 @@ from svdlab.progress import Progress, silent
 
 HIDDEN_SHARE, LIST_LENGTH = 0.2, 10
 
-# More would barely move the figures.
+# Scoring more users would barely change the figures.
 SCORED_USERS = 5000
 
 
@@ -62,7 +62,7 @@ def split(ratings: Ratings, *, by_time: bool = False) -> Split:
         hidden = np.random.default_rng(0).permutation(len(entries)) < int(HIDDEN_SHARE * len(entries))
     if not hidden.any():
         raise InputError(f"Hiding a fifth takes at least five ratings{' from one user' * by_time}: add more.")
-    return _divided(ratings, hidden)
+    return _split_at(ratings, hidden)
 
 
 def split_some(ratings: Ratings, most_users: int) -> Split | None:
@@ -74,7 +74,7 @@ def split_some(ratings: Ratings, most_users: int) -> Split | None:
         return None
     hidden = np.isin(users, able[sample_rows(len(able), most_users)], kind="table")
     hidden[hidden] = _latest(ratings, users[hidden], None if times is None else times[hidden], least=1)
-    return _divided(ratings, hidden)
+    return _split_at(ratings, hidden)
 
 
 def score(recommender: Predictor, split: Split, progress: Progress = silent, *, repeats: bool = False) -> Scores:
@@ -141,8 +141,9 @@ def _latest(ratings: Ratings, users: Array, times: Array | None, least: int) -> 
     return hidden
 
 
-def _divided(ratings: Ratings, hidden: Array) -> Split:
-    matrix, users, (entries, times) = ratings.evidence, rows_of(ratings.matrix), _lines(ratings)
+def _split_at(ratings: Ratings, hidden: Array) -> Split:
+    """Train on the lines that are not `hidden`, renumbering the users and items that those still hold."""
+    matrix, users, (entries, times) = ratings.training_matrix, rows_of(ratings.matrix), _lines(ratings)
     kept, lines = (np.bincount(each, minlength=matrix.nnz) for each in (entries[~hidden], entries))
     is_known, is_tested = kept > 0, kept < lines
     user_codes, item_codes = _codes(users[is_known], matrix.shape[0]), _codes(matrix.indices[is_known], matrix.shape[1])

@@ -22,9 +22,10 @@ from svdlab.progress import Progress, silent, stage
 SWEEPS = 20
 PROFILE_RANK, PROFILE_RIDGE = 32, 3
 
-# Until the factors have grown, all looks like noise; without this hold and this floor they would collapse to zero.
-FIRST_NOISE, HELD_SWEEPS, LEAST_SPREAD = 0.3, 6, 0.06
-FIRST_BIAS_SPREAD, LEAST_VARIANCE = 0.15, 1e-3
+# While the factors are small, everything looks like noise and they would shrink to zero. So the noise is fixed for
+# the first sweeps, and the prior's variance has a floor.
+FIRST_NOISE, FIXED_NOISE_SWEEPS, LEAST_PRIOR_VARIANCE = 0.3, 6, 0.06
+FIRST_BIAS_VARIANCE, LEAST_VARIANCE = 0.15, 1e-3
 
 # Rows are updated in blocks: short enough to stay in the cache, and with enough ratings to be worth a thread.
 BLOCK_ROWS, THREAD_RATINGS = 2048, 200_000
@@ -71,14 +72,13 @@ class LatentFactors:
             for sweep in range(1, SWEEPS + 1):
                 error = users.update(items, noise)
                 items.update(users, noise, measure=False)
-                if sweep >= HELD_SWEEPS:
+                if sweep >= FIXED_NOISE_SWEEPS:
                     noise = max(error / matrix.nnz, LEAST_VARIANCE)
                 progress(0.2 + 0.8 * sweep / SWEEPS, 1)
-        unknown = items.prior @ _features(
-            items.counts.min(keepdims=True), np.zeros_like(item_profiles[:1]), items.centre
-        )
-        means, variances = np.hstack([items.means, unknown]), np.column_stack([items.variances, items.spread])
-        fewest, regularisation = int(users.counts.min()), noise / users.spread
+        least_rated, no_profile = items.counts.min(keepdims=True), np.zeros_like(item_profiles[:1])
+        unknown = items.prior @ _features(least_rated, no_profile, items.centre)
+        means, variances = np.hstack([items.means, unknown]), np.column_stack([items.variances, items.prior_variance])
+        fewest, regularisation = int(users.counts.min()), noise / users.prior_variance
         return cls(mean, deviation, means, variances, profiles, users.centre, fewest, users.prior, regularisation)
 
     @cached_property
@@ -111,15 +111,15 @@ class _Side:
         size, self.counts, self.sums = standard.shape[0], row_counts(standard), standard.sum(axis=1)
         self.energy = float(np.square(standard.data).sum(dtype=float))
         self.features, self.centre = features, features[1:].mean(axis=1)
-        features[2:, ~features[2:].any(axis=0)] = self.centre[1:, None]  # no profile is taken for an average one
+        features[2:, ~features[2:].any(axis=0)] = self.centre[1:, None]  # a missing profile counts as the average
         features[1:] -= self.centre[:, None]
         ridge = self.features @ self.features.T + PROFILE_RIDGE * np.eye(len(self.features))
         self.inverse = np.linalg.inv(ridge).astype(np.float32)
         self.means = np.vstack([0.1 * rng.standard_normal((factors, size), np.float32), np.zeros(size, np.float32)])
         self.variances, self.expected = np.zeros_like(self.means), np.zeros_like(self.means)
         self.prior = np.zeros((factors + 1, len(self.features)), np.float32)
-        self.least_spread = np.array([LEAST_SPREAD] * factors + [LEAST_VARIANCE], np.float32)
-        self.spread = np.array([LEAST_SPREAD] * factors + [FIRST_BIAS_SPREAD], np.float32)
+        self.least_prior_variance = np.array([LEAST_PRIOR_VARIANCE] * factors + [LEAST_VARIANCE], np.float32)
+        self.prior_variance = np.array([LEAST_PRIOR_VARIANCE] * factors + [FIRST_BIAS_VARIANCE], np.float32)
         self.standard, self.is_large = standard, standard.nnz >= THREAD_RATINGS
         threads = WORKERS if self.is_large else 1
         shares = np.searchsorted(standard.indptr, np.arange(threads) * (standard.nnz // threads))
@@ -127,8 +127,8 @@ class _Side:
         self.blocks = [(rows, standard[rows], pattern(standard[rows])) for rows in (slice(*c) for c in pairwise(cuts))]
 
     def update(self, other: "_Side", noise: float, *, measure: bool = True) -> float:
-        """One Gauss–Seidel pass over the factors, then the prior. Measures the expected sum of squared residuals."""
-        regularisation, is_summed = noise / self.spread, len(other.counts) > max(HELD_ROWS, len(self.counts))
+        """One Gauss–Seidel pass over the factors, then the prior. With `measure`, return the expected squared error."""
+        regularisation, is_summed = noise / self.prior_variance, len(other.counts) > max(HELD_ROWS, len(self.counts))
         z, products = other.summed_moments() if is_summed else _moments(other.means, other.variances)
 
         def improve(block: tuple[slice, Matrix, Matrix]) -> float:
@@ -137,9 +137,9 @@ class _Side:
             gram, target = _normal_equations(*sums)
             means, diagonal = self.means[:, rows], np.einsum("jjn->jn", gram)
             precision = diagonal + regularisation[:, None]
-            pull = target + regularisation[:, None] * (self.expected[:, rows] - means)
+            right_side = target + regularisation[:, None] * (self.expected[:, rows] - means)
             for j in range(len(means)):
-                means[j] += (pull[j] - np.einsum("kn,kn->n", gram[j], means)) / precision[j]
+                means[j] += (right_side[j] - np.einsum("kn,kn->n", gram[j], means)) / precision[j]
             self.variances[:, rows] = variances = noise / precision
             if not measure:
                 return 0.0
@@ -150,7 +150,9 @@ class _Side:
         self.prior = self.means @ self.features.T @ self.inverse
         np.matmul(self.prior, self.features, out=self.expected)
         squares = np.array([miss @ miss for miss in map(np.subtract, self.means, self.expected)])
-        self.spread = np.maximum(squares / len(self.counts) + self.variances.mean(axis=1), self.least_spread)
+        self.prior_variance = np.maximum(
+            squares / len(self.counts) + self.variances.mean(axis=1), self.least_prior_variance
+        )
         bias, bias_variance = other.means[-1].astype(float), other.variances[-1]
         return error + self.energy + float(np.sum(other.counts * (bias**2 + bias_variance) - 2 * bias * other.sums))
 
@@ -179,7 +181,7 @@ def _features(counts: Array, profiles: Array, centre: Array | None = None) -> Ar
     centre = np.zeros(profiles.shape[1] + 1, np.float32) if centre is None else centre
     features = np.empty((2 + profiles.shape[1], len(counts)), np.float32)
     features[0], features[1] = 1, np.log1p(counts) - centre[0]
-    for start in range(0, len(counts), BLOCK_ROWS):  # whole, the intermediate arrays would be the peak of memory
+    for start in range(0, len(counts), BLOCK_ROWS):  # in blocks, to keep the intermediate arrays small
         block = profiles[start : start + BLOCK_ROWS]
         features[2:, start : start + BLOCK_ROWS] = (unit_rows(block) - centre[1:]).T * block.any(axis=1)
     return features

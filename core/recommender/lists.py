@@ -12,11 +12,11 @@ from svdlab.progress import Progress, silent, stage
 
 BATCH_CELLS, LEAST_BATCH, MOST_BATCH = 8_000_000, 16, 20_000
 
-# How many items the first of two stages recalls.
+# A list that is ordered by predicted rating is drawn from this many of the best items.
 RECALLED = 100
 
-# A row's best are sought among the maxima of this many groups of columns for each place in the list.
-GROUPS_A_PLACE = 16
+# To avoid sorting a whole row, a threshold is taken from the maxima of groups of columns: this many per listed item.
+GROUPS_PER_ITEM = 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,10 +28,6 @@ class TopLists:
     ranks: Array
     ratings: Array
     scores: Array
-
-    @classmethod
-    def joined(cls, parts: list["TopLists"]) -> "TopLists":
-        return cls(*(np.concatenate(columns) for columns in zip(*(vars(part).values() for part in parts), strict=True)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +46,8 @@ class Batch:
 
     def scores(self, *, repeats: bool = False, allowed: Array | None = None) -> Array:
         """Users × items, with −∞ for what their lists may not hold."""
-        scores = ((repeats and self.estimates.repeat_scores) or self.estimates.scores)()
+        with_repeats = self.estimates.repeat_scores
+        scores = with_repeats() if repeats and with_repeats else self.estimates.scores()
         scores[row_counts(self.histories) == 0] = self.ratings.item_counts
         if not repeats:
             scores[rows_of(self.histories), self.histories.indices] = -np.inf
@@ -65,9 +62,8 @@ class Batch:
         ranks = places(rows) + 1
         kept = ranks <= n
         order = (np.lexsort([-predicted.round(10), rows]) if by_rating else np.arange(len(rows)))[kept]
-        return TopLists(
-            rows[kept] + self.start, items[order], ranks[kept], predicted[order], scores[rows, items][order]
-        )
+        rows, items = rows[order], items[order]
+        return TopLists(rows + self.start, items, ranks[kept], predicted[order], scores[rows, items])
 
 
 def batch_size(ratings: Ratings) -> int:
@@ -111,7 +107,8 @@ def top(
     `allowed` marks the only items that may be listed.
     """
     parts = batches(recommender, ratings, histories, progress)
-    return TopLists.joined([batch.top(n, by_rating=by_rating, repeats=repeats, allowed=allowed) for batch in parts])
+    found = (vars(batch.top(n, by_rating=by_rating, repeats=repeats, allowed=allowed)).values() for batch in parts)
+    return TopLists(*map(np.concatenate, zip(*found, strict=True)))
 
 
 def reasons(recommender: Predictor, ratings: Ratings, history: Matrix, items: Array, count: int = 2) -> list[Array]:
@@ -126,7 +123,7 @@ def reasons(recommender: Predictor, ratings: Ratings, history: Matrix, items: Ar
 
 def best(scores: Array, n: int) -> tuple[Array, Array]:
     """Rows and columns of each row's n highest finite scores, best first. Of equal ones, the earlier column wins."""
-    groups = min(GROUPS_A_PLACE * n, scores.shape[1])
+    groups = min(GROUPS_PER_ITEM * n, scores.shape[1])
     depth, place = scores.shape[1] // groups, max(groups - n, 0)
     maxima = scores[:, : depth * groups].reshape(len(scores), depth, groups).max(axis=1)
     least = np.partition(maxima, place, axis=1)[:, place, None].clip(np.finfo(scores.dtype).min)

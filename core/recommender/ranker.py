@@ -17,8 +17,8 @@ from svdlab.core.recommender.interface import Estimates
 from svdlab.core.recommender.ratings import Ratings, row_counts, rows_of, with_values
 from svdlab.progress import Progress, silent
 
-# λ is the square of the singular value at this place, so it follows the size of the data.
-HALF_GAIN_PLACE = 10
+# λ is the square of the singular value at this rank, so that it grows with the data.
+HALF_GAIN_RANK = 10
 
 # The gains are smooth, so mixing neighbouring vectors changes little.
 TOLERANCE = 0.03
@@ -68,13 +68,13 @@ class SvdRanker:
 
     @classmethod
     def fit(cls, ratings: Ratings, rank: int = RANKER_RANK, progress: Progress = silent) -> "SvdRanker":
-        liked = with_values(ratings.matrix, ratings.scale.strength(ratings.evidence.data))
+        liked = with_values(ratings.matrix, ratings.scale.strength(ratings.training_matrix.data))
         totals = liked.sum(axis=0)
         # Those who rate everything would otherwise decide all the directions.
         liked.data *= np.repeat(liked.sum(axis=1).clip(1e-12) ** -0.25, row_counts(liked))
-        computed = ratings.affordable_item_rank(max(rank, 3 * HALF_GAIN_PLACE))
+        computed = ratings.affordable_item_rank(max(rank, 3 * HALF_GAIN_RANK))
         values, vt = right_singular_vectors(liked, computed, TOLERANCE, progress=progress)
-        half = values[min(HALF_GAIN_PLACE - 1, np.sum(values > 1e-2 * values[0]) // 3)]
+        half = values[min(HALF_GAIN_RANK - 1, np.sum(values > 1e-2 * values[0]) // 3)]
         vectors = vt[:rank].T * (values / np.hypot(values, half))[:rank].astype(np.float32)
         vectors = np.ascontiguousarray(vectors, np.float32)
         return cls(ratings, vectors, values, frobenius_norm(liked), totals / totals.sum())
@@ -85,6 +85,7 @@ class SvdRanker:
 
     @cached_property
     def _targets(self) -> Array:
+        """The vectors, each divided by the denominator of its item's score."""
         own_share = np.einsum("ij,ij->i", self.vectors, self.vectors)
         targets: Array = self.vectors / (1 - own_share).clip(1e-4)[:, None]
         return targets
@@ -107,5 +108,4 @@ class SvdRanker:
         return Estimates(scores, None, lambda: scores(repeats=True))
 
     def item_affinity(self, items: Array, others: Array | slice) -> Array:
-        item_affinity: Array = self.vectors[items] @ self._targets[others].T
-        return item_affinity
+        return np.asarray(self.vectors[items] @ self._targets[others].T)

@@ -9,9 +9,9 @@ from scipy import sparse
 from svdlab.core.arrays import Array, Matrix
 
 # Factors may hold this many numbers on any data, and beyond that this many for each rating.
-FREE_NUMBERS, NUMBERS_A_RATING = 30_000_000, 10
+ALWAYS_AFFORDABLE, NUMBERS_PER_RATING = 30_000_000, 10
 # The same for item vectors alone, where a rank beyond what the ratings can support would only cost time.
-FREE_ITEM_NUMBERS = 2_000_000
+ALWAYS_AFFORDABLE_FOR_ITEMS = 2_000_000
 
 # From this share of repeated lines on, a list of counts is a log of events and not a table of totals.
 LOG_REPEATS = 0.02
@@ -95,8 +95,8 @@ class Ratings:
         return 1 - self.matrix.nnz / len(self.lines.entries) if self.lines else 0.0
 
     @cached_property
-    def evidence(self) -> Matrix:
-        """What the methods learn from. In a log that is how often an item was taken, since 40 litres is one visit."""
+    def training_matrix(self) -> Matrix:
+        """What the methods learn from. In a log it holds how often an item was bought, and not how much of it."""
         if not self.lines or self.repeat_share < LOG_REPEATS:
             return self.matrix
         return with_values(self.matrix, np.bincount(self.lines.entries).astype(float))
@@ -131,7 +131,7 @@ class Ratings:
 
     def histories(self, users: Array) -> Matrix:
         """These users' rows. User −1 is unknown, and has an empty one."""
-        known = self.evidence[users[users >= 0]]
+        known = self.training_matrix[users[users >= 0]]
         lengths = np.zeros(len(users) + 1, known.indptr.dtype)
         lengths[1:][users >= 0] = np.diff(known.indptr)
         starts = np.cumsum(lengths, dtype=lengths.dtype)
@@ -144,12 +144,12 @@ class Ratings:
 
     def affordable_rank(self, wanted: int) -> int:
         """Lower a rank where users and items are so many, and ratings so few, that the factors would dwarf the data."""
-        numbers = max(FREE_NUMBERS, NUMBERS_A_RATING * self.matrix.nnz)
+        numbers = max(ALWAYS_AFFORDABLE, NUMBERS_PER_RATING * self.matrix.nnz)
         return int(min(wanted, *self.matrix.shape, numbers // sum(self.matrix.shape)))
 
     def affordable_item_rank(self, wanted: int, share: float = 1) -> int:
-        """Do the same for vectors of the items alone, which may take this share of the numbers."""
-        numbers = max(FREE_ITEM_NUMBERS, NUMBERS_A_RATING * self.matrix.nnz)
+        """Lower the rank of item vectors likewise. They may take only this `share` of the affordable numbers."""
+        numbers = max(ALWAYS_AFFORDABLE_FOR_ITEMS, NUMBERS_PER_RATING * self.matrix.nnz)
         return int(min(wanted, *self.matrix.shape, max(share * numbers // self.matrix.shape[1], 1)))
 
 

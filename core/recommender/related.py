@@ -10,10 +10,10 @@ from svdlab.core.recommender.interface import ALL_ITEMS, Estimates, Predictor
 from svdlab.core.recommender.ratings import Ratings, row_counts, rows_of, with_values
 from svdlab.progress import Progress, silent
 
-# One shared order is chance. The shrinkage keeps a pair of rare items from beating one that many orders bear out.
+# One shared order is chance. The shrinkage keeps a pair of rare items from beating one that is in many orders.
 FEWEST_ORDERS, SHRINKAGE = 2, 10
 
-# Each kind of evidence only orders the items on which the one before it is silent.
+# These weights are so small that the method's affinity, and then popularity, only order the items that are still tied.
 METHOD_WEIGHT, POPULARITY_WEIGHT = 1e-3, 1e-9
 
 COUNTED_PAIRS = 5000

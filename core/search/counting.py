@@ -23,7 +23,7 @@ Part = TypeVar("Part")
 def count_terms(
     texts: Sequence[str], language: str = ENGLISH, *, progress: Progress = silent
 ) -> tuple[Vocabulary, Postings]:
-    """Count terms as the product of texts × chunks, chunks × words and words × terms, so that none is stemmed twice."""
+    """Count terms as the product of texts × chunks, chunks × words and words × terms. So each word is stemmed once."""
     stem = stemmer(language)
     pieces, in_texts = _tally(texts, chunks, stage(progress, 0, 0.6))
     seen, in_pieces = _tally(pieces, lambda piece: words(piece.decode()), stage(progress, 0.6, 0.9))

@@ -16,7 +16,7 @@ _OPERATOR = re.compile(
     rf"(?P<minus>(?<![^\s，、；])[-−－])?(?:[{_QUOTES}](?P<phrase>[^{_QUOTES}]*)[{_QUOTES}]"
     rf"|(?(minus)(?P<word>[^\W\d_][^\s，、；]*)|(?!)))"
 )
-# Of the keys with the most similar letters, this many are compared in full. Two swapped letters of four are 0.75 alike.
+# Of the keys with the most similar letters, this many are compared in full. A likeness of 0.75 admits “haet”.
 COMPARED_KEYS, LEAST_LIKENESS = 150, 0.75
 
 
@@ -32,9 +32,9 @@ def parse_query(vocabulary: Vocabulary, text: str) -> Query:
         phrase = _phrase(vocabulary, inner, any_form=bool(operator["word"]))
         if operator["minus"]:
             excluded.append(phrase)
-            return " "
-        phrases.append(phrase)
-        quoted.append(inner)
+        else:
+            phrases.append(phrase)
+            quoted.append(inner)
         return " "
 
     loose = _OPERATOR.sub(take, text)

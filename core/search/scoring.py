@@ -15,7 +15,7 @@ from svdlab.core.search.weights import Weighted
 # BM25's usual k₁ and b: how soon a repeated word stops counting, and how much a document's length is held against it.
 SATURATION, LENGTH_PENALTY = 1.5, 0.75
 
-# The hits that steer the blend count by a power of their score, so that a clear winner steers alone.
+# Feedback weights its hits by a power of their score, so that one which is clearly the best outweighs the rest.
 FEEDBACK_HITS, FEEDBACK_POWER = 5, 4
 
 # How much a common term adds to a score is estimated from this many of its documents. Scores themselves are exact.
@@ -74,9 +74,9 @@ class Scorer:
         folded = self.space.fold_in(self.weighted, query, self.rank)
         first = self._blend(folded, by_words)
         hits = best(first, FEEDBACK_HITS)
-        trust = first[hits] ** FEEDBACK_POWER
-        steered: Array = folded + self.space.directions(hits, self.rank) @ (trust / trust.sum())
-        return steered
+        weights = first[hits] ** FEEDBACK_POWER
+        moved: Array = folded + self.space.directions(hits, self.rank) @ (weights / weights.sum())
+        return moved
 
 
 def bm25(postings: Postings, query: Query) -> Array:

@@ -12,7 +12,7 @@ from svdlab.core.search.vocabulary import Query
 from svdlab.core.search.weights import Weighted
 from svdlab.progress import Progress, silent
 
-# Up to this many documents or terms, the SVD is exact. Above, values within this share rank as well as exact ones.
+# Up to this many documents or terms, the SVD is exact. Above that it has this tolerance, and the hits are as good.
 EXACT_SIDE, TOLERANCE = 400, 0.03
 
 
@@ -96,9 +96,8 @@ def svd_space(weighted: Weighted, rank: int, *, progress: Progress = silent) -> 
     shape = weighted.postings.shape
     if len(values) >= min(matrix.shape) or not values[-1]:
         values = np.pad(values, (0, min(shape) - len(values)))
-    return TopicSpace(coordinates, weighted.norms, kept**2), Spectrum(
-        values, float(np.linalg.norm(weighted.norms)), shape
-    )
+    spectrum = Spectrum(values, float(np.linalg.norm(weighted.norms)), shape)
+    return TopicSpace(coordinates, weighted.norms, kept**2), spectrum
 
 
 def qr_space(weighted: Weighted) -> tuple[TopicSpace, Array]:
@@ -148,7 +147,7 @@ def condensed_cells(weighted: Weighted) -> int:
 
 
 def _condensed(weighted: Weighted, dtype: type[np.floating]) -> Matrix:
-    """A matrix with the same AᵀA and about half the rows: the terms that only one document has become one."""
+    """A matrix with the same AᵀA and about half the rows: each document's unique terms are merged into one."""
     from scipy import sparse
 
     matrix, shared = weighted.matrix(dtype), weighted.postings.frequencies > 1

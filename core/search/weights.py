@@ -41,7 +41,8 @@ class Weighted:
 
     def overlaps(self, query: Query) -> Array:
         """Aᵀq."""
-        which, documents, values = self._entries(query.rows)
+        which, documents, counts = self.postings.entries(query.rows)
+        values = LOCAL[self.weighting](counts) * self.term_weights[query.rows][which] * self.scales[documents]
         return np.bincount(documents, values * self.vector(query)[which], len(self.norms)).astype(float)
 
     def rows_times(self, rows: Array, vector: Array, most_entries: int) -> Array:
@@ -51,10 +52,6 @@ class Weighted:
         sums = np.bincount(which, LOCAL[self.weighting](counts) * (vector * self.scales)[documents], len(rows))
         products: Array = sums * self.term_weights[rows] * strides
         return products
-
-    def _entries(self, rows: Array) -> tuple[Array, Array, Array]:
-        which, documents, counts = self.postings.entries(rows)
-        return which, documents, LOCAL[self.weighting](counts) * self.term_weights[rows][which] * self.scales[documents]
 
 
 def weigh(postings: Postings, weighting: Weighting = "log-entropy") -> Weighted:

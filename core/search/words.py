@@ -18,12 +18,10 @@ _INVISIBLE = "\u00ad\u200c\u200d\u2060\ufeff"
 _MARKS = "\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u065f\u0900-\u0963\u0981-\u0df3"  # which \w leaves out
 _LETTER, _WITHIN_NUMBER = rf"[^\W_{UNSPACED}]", r"(?<=\d)(?:\.(?=\d)|,(?=\d{3}(?!\d)))"
 _RUN = re.compile(rf"([{UNSPACED}]+)|({_LETTER}+(?:(?:[{_MARKS}{_INVISIBLE}]|{_WITHIN_NUMBER}){_LETTER}*)*)")
-_UNSPACED, _DROPPED, _ACCENTS = (
-    re.compile(f"[{UNSPACED}]"),
-    re.compile(f"[,{_INVISIBLE}]"),
-    re.compile("[\u0300-\u036f]"),
-)
-_BARRED = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+_DROPPED = re.compile(f"[,{_INVISIBLE}]")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_PLAIN_LETTERS = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
 _BREAKS = bytes(byte if byte > 127 or chr(byte).isalnum() or byte in b".," else 32 for byte in range(256)).lower()
 
 # English function words, and what an apostrophe leaves of them.
@@ -123,6 +121,6 @@ def _unaccented(word: str) -> str:
     if word.isascii():
         return word
     word = _ACCENTS.sub("", unicodedata.normalize("NFD", word))
-    for letter, replacement in _BARRED.items():  # on a whole passage, far quicker than str.translate
+    for letter, replacement in _PLAIN_LETTERS.items():  # on a whole passage, far quicker than str.translate
         word = word.replace(letter, replacement)
     return word

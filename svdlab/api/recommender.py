@@ -91,10 +91,8 @@ class Recommender(Reportable):
         """
         columns = RatingColumns(layout, user_column, item_column, rating_column, time_column, order_column, values)
         file = table_source(ratings), table_options(options), columns, _table(names)
-        self._fitted, self._file = (
-            fitting.fit(fitting.open_ratings(*file), self._method),
-            file if is_path(ratings) else (),
-        )
+        self._fitted = fitting.fit(fitting.open_ratings(*file), self._method)
+        self._file = file if is_path(ratings) else ()
         tell([*self._fitted.data.notes, *self._fitted.notes])
         return self
 
@@ -139,12 +137,9 @@ class Recommender(Reportable):
 
     def predict(self, pairs: Any) -> pd.DataFrame:
         """Predict ratings for a path, a DataFrame or a list of (user, item). Returns `user`, `item` and `rating`."""
-        table = (
-            pairs
-            if is_path(pairs) or isinstance(pairs, pd.DataFrame)
-            else pd.DataFrame(pairs, columns=["user", "item"])
-        )
-        asked, notes = fitting.open_pairs(table_source(table), self._model)
+        if not (is_path(pairs) or isinstance(pairs, pd.DataFrame)):
+            pairs = pd.DataFrame(pairs, columns=["user", "item"])
+        asked, notes = fitting.open_pairs(table_source(pairs), self._model)
         tell(notes)
         return _told(serving.predict(self._model, asked.astype("str")))
 

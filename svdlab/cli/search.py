@@ -8,7 +8,7 @@ import typer
 from typer.core import TyperCommand
 
 from svdlab.choices.search import ENGLISH, RUN_DEPTH, SearchMethod, Weighting
-from svdlab.cli.console import AsJson, Report, command_outputs, print_result
+from svdlab.cli.console import AsJson, CommandRun, Report, command_outputs, print_result
 from svdlab.cli.table_options import reads_table
 from svdlab.errors import InputError
 from svdlab.formats.outputs import Output
@@ -63,7 +63,6 @@ def index(
     """Build an index. In a table, --text-column names the columns to index."""
     from svdlab.core.ranks import one_rule
     from svdlab.formats.documents.loading import DocumentOptions
-    from svdlab.formats.search_index import write_index
     from svdlab.jobs.search import indexing
     from svdlab.jobs.search.reading import open_collection, sources_of
 
@@ -79,12 +78,7 @@ def index(
             progress=stage(run.progress, 0, 0.5),
         )
         built = indexing.index_collection(collection, method, weights, rule, progress=stage(run.progress, 0.5, 1))
-        run.draft.write_bytes(write_index(built))
-        if report:
-            from svdlab.figures.search import describe_query
-            from svdlab.figures.search.recipe import DocumentFiles
-
-            run.write_report(describe_query(built, DocumentFiles(sources, reading, tuple(map(str, documents)))))
+        _save(run, built, sources, reading, tuple(map(str, documents)))
     _print_index(built, output, as_json)
 
 
@@ -101,27 +95,18 @@ def add(
     *,
     options: "TableOptions",
 ) -> None:
-    """Add documents to an index, which may also be the output. A changed file replaces its old self."""
+    """Add documents to an index, which may also be the output. A changed file replaces its old version."""
     from svdlab.formats.documents.loading import DocumentOptions
-    from svdlab.formats.search_index import read_index, write_index
+    from svdlab.formats.search_index import read_index
     from svdlab.formats.source import Source
     from svdlab.jobs.search.adding import add_documents
     from svdlab.jobs.search.reading import sources_of
 
-    reading, sources, old = (
-        DocumentOptions.of(options, id_column, lines),
-        sources_of(documents),
-        Source.from_path(saved),
-    )
-    inputs = [*documents, *_files(sources)]
-    with command_outputs("Indexing", [Output(output)], report, inputs) as run:
+    reading, sources = DocumentOptions.of(options, id_column, lines), sources_of(documents)
+    with command_outputs("Indexing", [Output(output)], report, [*documents, *_files(sources)]) as run:
+        old = Source.from_path(saved)
         built = add_documents(read_index(old), sources, reading, progress=run.progress)
-        run.draft.write_bytes(write_index(built))
-        if report:
-            from svdlab.figures.search import describe_query
-            from svdlab.figures.search.recipe import DocumentFiles
-
-            run.write_report(describe_query(built, DocumentFiles(sources, reading, tuple(map(str, documents)), old)))
+        _save(run, built, sources, reading, tuple(map(str, documents)), old)
     _print_index(built, output, as_json)
 
 
@@ -221,6 +206,18 @@ def _condition(text: str) -> tuple[str, str]:
 def _files(sources: "tuple[Source, ...]") -> list[Path]:
     """List the files that no output may replace. An old index in the documents' folder is not one of them."""
     return [source.content for source in sources if isinstance(source.content, Path) and source.suffix != ".npz"]
+
+
+def _save(run: CommandRun, built: "Index", *files: Any) -> None:
+    """Write the index, and its report. `files` are the fields of `DocumentFiles`, which is slow to import."""
+    from svdlab.formats.search_index import write_index
+
+    run.draft.write_bytes(write_index(built))
+    if run.report:
+        from svdlab.figures.search import describe_query
+        from svdlab.figures.search.recipe import DocumentFiles
+
+        run.write_report(describe_query(built, DocumentFiles(*files)))
 
 
 def _print_index(built: "Index", output: Path, as_json: bool) -> None:

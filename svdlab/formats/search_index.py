@@ -152,7 +152,7 @@ def _strings(arrays: Mapping[str, Array], name: str) -> Strings:
 
 
 def _upgrade_version_1(details: dict[str, Any], arrays: dict[str, Array]) -> None:
-    """Add what version 1 lacks. Ids tell its files and folders, and its passages the length that was asked for."""
+    """Add what version 1 lacks. Files and folders are inferred from the ids, and the passage length from the texts."""
     ids, texts, sizes = list(_strings(arrays, "ids")), _strings(arrays, "texts"), np.diff(arrays["firsts"])
     lengths = [count_words(texts[column]) for column in np.flatnonzero(np.repeat(sizes > 1, sizes))[:100]]
     details |= {"fields": [], "passage_words": max(int(np.median(lengths)), 1) if lengths else None}
@@ -178,11 +178,8 @@ def read_index(source: Source, *, limits: Limits = COMMAND_LIMITS) -> Index:
         _require(weighting in LOCAL and method in get_args(SearchMethod) and isinstance(language, str | None))
         _require(isinstance(rank, int) and 1 <= rank <= len(coordinates))
         postings = Postings(arrays["row_starts"], arrays["columns"], arrays["counts"], arrays["lengths"])
-        vocabulary, firsts, pages = (
-            Vocabulary(keys, arrays["key_rows"], terms, language),
-            arrays["firsts"],
-            arrays["pages"],
-        )
+        vocabulary = Vocabulary(keys, arrays["key_rows"], terms, language)
+        firsts, pages = arrays["firsts"], arrays["pages"]
         return Index(
             Collection(ids, firsts, texts, vocabulary, postings, pages, files, folders, fields, length),
             Weighted(postings, weighting, arrays["term_weights"], arrays["scales"], norms),
@@ -194,7 +191,7 @@ def read_index(source: Source, *, limits: Limits = COMMAND_LIMITS) -> Index:
 
 
 def _check(arrays: Mapping[str, Array], categories: list[str]) -> None:
-    """That the arrays fit one another, so that no query can fail on them later."""
+    """Check that the arrays fit one another, so that no query can fail on them later."""
     documents, columns, keys, terms = (len(arrays[f"{name}_starts"]) - 1 for name in _LISTS)
     entries, rank = len(arrays["columns"]), len(arrays["coordinates"])
     cuts = {f"{name}_starts": len(arrays[name]) for name in (*_LISTS, *categories)}

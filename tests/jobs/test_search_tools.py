@@ -136,11 +136,11 @@ def test_the_reader_opens_at_the_match_and_steps_through_the_others(passage_word
     paper = long_pdf(p30="Zeppelins need a mast.", p2="A mast is tall.", p40="The last mast.")
     reader = opened(index_of({"a.pdf": paper}, passage_words=passage_words), "zeppelin mast")
     assert (reader.parts, reader.part_at(reader.start)) == (40, 30)
-    assert [part.text for part in reader.stretches(30) if part.mark and not part.mark.is_related] == [
+    assert [part.text for part in reader.spans(30) if part.mark and not part.mark.is_related] == [
         "Zeppelins",
         "mast",
     ]
-    assert all("".join(part.text for part in reader.stretches(page)).count("River") == 40 for page in range(1, 41))
+    assert all("".join(part.text for part in reader.spans(page)).count("River") == 40 for page in range(1, 41))
     for step, expected in (1, [30, 40, 2, 30]), (-1, [2, 40, 30, 30]):
         place = reader.start
         assert [reader.part_at(place := reader.next_match(place, step)) for _ in expected] == expected
@@ -153,7 +153,7 @@ def test_the_readers_parts_are_the_whole_text(passage_words, filler, word):
     reader = opened(index_of({"a.txt": text}, passage_words=passage_words), word)
     assert reader.blocks[reader.start.block][reader.start.position :].startswith(word)
     assert reader.parts > 1
-    assert "".join(each.text for part in range(reader.parts) for each in reader.stretches(part + 1)) == text
+    assert "".join(each.text for part in range(reader.parts) for each in reader.spans(part + 1)) == text
 
 
 def test_adding_gives_the_fresh_index():
@@ -186,7 +186,7 @@ def test_any_document_opens_for_any_query(text):
     query = parse_query(index.collection.vocabulary, text)
     for column, content in enumerate(files.values()):
         reader = open_document(index.collection, asking.scorer_of(index), query, column)
-        assert "".join(part.text for part in reader.stretches(1)).strip() == content
+        assert "".join(part.text for part in reader.spans(1)).strip() == content
         assert reader.part_at(reader.next_match(reader.start, -1)) == reader.parts == 1
 
 

@@ -123,10 +123,8 @@ def hold_out(model: RecommenderModel, run: StepRunner) -> Section:
     in_svd_space, rank = model.method.name == "svd-space", item_space(model, run).vectors.shape[1]
     method = RecommenderMethod("svd-space", model.method.similarity) if in_svd_space else RecommenderMethod()
     errors, lists = run("Scoring each rank", evaluating.against_rank, model.data, method)
-    figures, error_axis = (
-        [],
-        (RANK, rank) if in_svd_space else ("Latent factors k", factor_count(model.recommender) or method.factors),
-    )
+    factors, figures = factor_count(model.recommender) or method.factors, []
+    error_axis = (RANK, rank) if in_svd_space else ("Latent factors k", factors)
     for title, measure, curve, (axis, chosen) in [
         ("Hold-out error of ratings", "RMSE (lower is better)", errors, error_axis),
         ("Hold-out quality of lists", f"NDCG@{LIST_LENGTH} (higher is better)", lists, (RANK, rank)),

@@ -71,11 +71,8 @@ def describe_query(index: Index, files: DocumentFiles, text: str | None = None) 
 def hit_list(index: Index, hits: Sequence[Hit], asked: str = "the query", *, opens: bool = False) -> str:
     """List hits as escaped HTML, in which nothing is read as Markdown. With `opens`, their names are buttons."""
     if not hits:
-        return (
-            "No hits. Try other words, or fewer conditions."
-            if asked == "the query"
-            else "No other document is like it."
-        )
+        is_query = asked == "the query"
+        return "No hits. Try other words, or fewer conditions." if is_query else "No other document is like it."
     items = []
     for hit in hits:
         pieces = (Markup("<mark>{}</mark>").format(text) if marked else text for text, marked in hit.snippet.pieces)

@@ -14,7 +14,7 @@ def text_html(reader: Reader, place: Place) -> str:
     """Write the part in which the place lies. The mark at that place has the class `current`."""
     pieces = (
         Markup('<mark class="{}">{}</mark>').format(_classes(mark, start == place), text) if mark else text
-        for text, start, mark in reader.stretches(reader.part_at(place))
+        for text, start, mark in reader.spans(reader.part_at(place))
     )
     return Markup('<div class="text" dir="auto">{}</div>').format(Markup().join(pieces).replace(PAGE_BREAK, "\n"))
 
@@ -29,7 +29,7 @@ def page_html(reader: Reader, place: Place, file: Source) -> str:
 
     picture = page_picture(file, number, find)
     # The page's own text differs a little from the indexed one, so the current mark is found by counting.
-    places = [start for _, start, mark in reader.stretches(number) if mark]
+    places = [start for _, start, mark in reader.spans(number) if mark]
     current = min(places.index(place), len(marks) - 1) if place in places else None
     box = Markup('<mark class="{}" style="left:{:.2%};top:{:.2%};width:{:.2%};height:{:.2%}"></mark>')
     laid_over = Markup().join(

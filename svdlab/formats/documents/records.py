@@ -49,7 +49,7 @@ class Origin:
 
 @dataclass(frozen=True, eq=False)
 class Records:
-    """Texts with their ids, of which one is empty where the file gives none.
+    """Texts with their ids, where an id is empty if the file gives none.
 
     `fields` has the other columns, to filter by, with a cell for each text.
     """
@@ -73,10 +73,8 @@ def line_records(text: str, may_have_ids: bool = False) -> Records:
 
 def json_records(source: Source, columns: TextColumns, encoding: str | None, limits: Limits) -> Records:
     """An object on each line, or one list of objects, which may stand within an object."""
-    text, decoder = (
-        read_text(source, encoding),
-        json.JSONDecoder(parse_int=_Number, parse_float=_Number, strict=False),
-    )
+    text = read_text(source, encoding)
+    decoder = json.JSONDecoder(parse_int=_Number, parse_float=_Number, strict=False)
     rows: list[Any] = []
     at = _after_space(text, 0)
     while at < len(text):
@@ -91,18 +89,18 @@ def json_records(source: Source, columns: TextColumns, encoding: str | None, lim
     del text
     rows = [row if isinstance(row, dict) else {"text": row} for row in _unwrapped(rows)]
     keys = dict.fromkeys(key for row in rows for key in row)
-    worded = [key for key in keys if any(type(row.get(key)) in (str, list) for row in rows)]
-    named, parts, notes = _chosen(source.name, list(keys), worded, columns)
+    with_words = [key for key in keys if any(type(row.get(key)) in (str, list) for row in rows)]
+    id_columns, text_columns, notes = _choose_columns(source.name, list(keys), with_words, columns)
     cells = {
         key: [_as_text(row.get(key)) for row in rows]
-        for key in dict.fromkeys([*named, *parts, *islice(keys, MOST_FIELDS)])
+        for key in dict.fromkeys([*id_columns, *text_columns, *islice(keys, MOST_FIELDS)])
     }
-    return _records(len(rows), named, parts, cells, notes)
+    return _records(len(rows), id_columns, text_columns, cells, notes)
 
 
 def table_records(source: Source, columns: TextColumns, options: "TableOptions", limits: Limits) -> Records:
     table = text_table(source, options, limits)
-    if options.header is None and not (columns.id or columns.text) and has_text_for_header(table):
+    if options.header is None and not (columns.id or columns.text) and _has_text_for_header(table):
         found = table_records(source, columns, replace(options, header=False), limits)
         return replace(found, notes=("The first row is a sentence, so it is a text and no header.", *found.notes))
     limits.check("documents", table.shape[0], source.name)
@@ -110,16 +108,16 @@ def table_records(source: Source, columns: TextColumns, options: "TableOptions",
     cells = {name: column.astype("str").fillna("").tolist() for name, column in frame.items()}
     columns = replace(columns, id=columns.id or next((name for name, role in options.roles if role == "name"), None))
     names = [str(name) for name in cells]
-    worded = [name for name in names if any(map(str.isalpha, "".join(cells[name][:1000])))]
+    with_words = [name for name in names if any(map(str.isalpha, "".join(cells[name][:1000])))]
     may_be_id = not _called(names, ID_NAMES) and not _called(names[:1], TITLE_NAMES + TEXT_NAMES)
-    if columns.id is None and may_be_id and set(worded) - {names[0]} and _are_ids(cells[names[0]]):
+    if columns.id is None and may_be_id and set(with_words) - {names[0]} and _are_ids(cells[names[0]]):
         columns = replace(columns, id=names[0])
-    named, parts, notes = _chosen(source.name, names, worded, columns)
-    return _records(table.shape[0], named, parts, cells, table.notes + notes)
+    id_columns, text_columns, notes = _choose_columns(source.name, names, with_words, columns)
+    return _records(table.shape[0], id_columns, text_columns, cells, table.notes + notes)
 
 
-def has_text_for_header(table: "Table") -> bool:
-    """Nothing but its length tells a first text from a heading. A wide table's long headings are a survey's."""
+def _has_text_for_header(table: "Table") -> bool:
+    """Tell a first text from a heading, by its length. In a wide table, long headings are a survey's questions."""
     names = [str(name) for name in table.frame.columns]
     is_long = (
         len(name.split()) > 3 or re.search(f"[{UNSPACED}]{{8}}", name) for name in names if name[-1:] not in "?？"
@@ -176,30 +174,36 @@ def _called(names: Iterable[str], usual: Sequence[str]) -> list[str]:
     return [by_case[name] for name in usual if name in by_case]
 
 
-def _chosen(
-    file: str, names: list[str], worded: list[str], columns: TextColumns
+def _choose_columns(
+    file: str, names: list[str], with_words: list[str], columns: TextColumns
 ) -> tuple[list[str], list[str], tuple[str, ...]]:
-    """The id's column, if there is one; the text's, by name or else all that hold words; and a note on the rest."""
+    """Choose the column of ids, if any, and those of text: by name, or else all with words. A note names the rest."""
     for name in filter(None, (columns.id, *columns.text)):
         if name not in names:
             raise InputError(f"{file} has no column “{name}”: choose from {listed(names)}.")
-    named = [columns.id] if columns.id else _called(names, ID_NAMES)[:1]
+    id_columns = [columns.id] if columns.id else _called(names, ID_NAMES)[:1]
     body = _called(names, TEXT_NAMES)
-    usual = [*_called(names, TITLE_NAMES), *body] if body else [name for name in worded if name not in named]
+    usual = [*_called(names, TITLE_NAMES), *body] if body else [name for name in with_words if name not in id_columns]
     if columns.of_queries:
         usual = _called(names, QUERY_NAMES)[:1] or usual
     elif body:
-        usual += _called(worded, MORE_NAMES)
-    if not (parts := list(columns.text) or usual):
+        usual += _called(with_words, MORE_NAMES)
+    if not (text_columns := list(columns.text) or usual):
         raise InputError(f"{file} has no column of text: name one, or read the file as a term × document matrix.")
-    left = [] if columns.text or columns.of_queries else [name for name in worded if name not in named + parts]
-    return named, parts, left_out(left, "not searched")
+    left = (
+        []
+        if columns.text or columns.of_queries
+        else [name for name in with_words if name not in id_columns + text_columns]
+    )
+    return id_columns, text_columns, left_out(left, "not searched")
 
 
 def _records(
-    count: int, named: list[str], parts: list[str], cells: Mapping[Any, list[str]], notes: tuple[str, ...]
+    count: int, id_columns: list[str], text_columns: list[str], cells: Mapping[Any, list[str]], notes: tuple[str, ...]
 ) -> Records:
-    texts = ["\n".join(filter(None, row)) for row in zip(*(cells[part] for part in parts), strict=True)]
-    others = islice((name for name in cells if name not in named and name.lower() not in TEXT_NAMES), MOST_FIELDS)
+    texts = ["\n".join(filter(None, row)) for row in zip(*(cells[part] for part in text_columns), strict=True)]
+    others = islice((name for name in cells if name not in id_columns and name.lower() not in TEXT_NAMES), MOST_FIELDS)
     fields = {name: cells[name] for name in others if 0 < max(map(len, cells[name]), default=0) <= LONGEST_FIELD}
-    return Records([name.strip() for name in cells[named[0]]] if named else [""] * count, texts, notes, fields)
+    return Records(
+        [name.strip() for name in cells[id_columns[0]]] if id_columns else [""] * count, texts, notes, fields
+    )

@@ -24,10 +24,10 @@ from svdlab.wording import listed, quoted
 NONE = "none"
 ROLES = ("user", "item", "rating", "time", "order")
 
-# Up to here a number may be stars as well as an id; from there on it is a time, in seconds or as 20240131.
-MOST_STARS, EARLIEST_TIME = 10, 10_000_000
+# A number up to the first may be a rating or an id. One from the second on is a time, in seconds or as 20240131.
+HIGHEST_RATING, EARLIEST_TIME = 10, 10_000_000
 
-# Ten stars in halves.
+# The levels of a scale from 0 to 10 in half steps.
 MOST_LEVELS = 21
 
 
@@ -83,7 +83,7 @@ def detect_columns(table: Table, overrides: RatingColumns = DETECTED) -> tuple[R
     order = chosen_roles.pop("order", detail_column("order", names) if table.how.header else None)
     if order and "item" in named and order not in chosen_roles.values():
         named.setdefault("user", order)  # with no customers, each order stands for one
-    layout, doubt = overrides.layout or _plain_layout(table, named, chosen_roles), ""
+    layout, doubt = overrides.layout or _evident_layout(table, named, chosen_roles), ""
     if not layout:
         layout = "list" if _looks_like_list(table) else "grid"
         if len(names) + bool(table.how.header) > 2 and len(names) <= 4:
@@ -96,7 +96,7 @@ def detect_columns(table: Table, overrides: RatingColumns = DETECTED) -> tuple[R
         if "rating" not in roles and "count" in roles:
             roles["rating"] = roles["count"]
         roles_given: dict[str, str | None] = {**roles, **chosen_roles}
-        found = _list(table, roles_given, order)
+        found = _list_columns(table, roles_given, order)
         found = replace(found, meaning=overrides.meaning or _meaning(table, found.rating, named))
         if found.are_counts and order not in (found.item, found.rating, found.time):
             found = replace(found, order=order)
@@ -119,7 +119,7 @@ def _chosen_roles(table: Table, overrides: RatingColumns) -> dict[str, str | Non
     return chosen_roles
 
 
-def _plain_layout(table: Table, named: dict[str, str], chosen_roles: dict[str, str | None]) -> RatingsLayout | None:
+def _evident_layout(table: Table, named: dict[str, str], chosen_roles: dict[str, str | None]) -> RatingsLayout | None:
     if chosen_roles.get("item") or chosen_roles.get("rating"):
         return "list"
     if table.how.row_names:
@@ -147,14 +147,14 @@ def _looks_like_list(table: Table) -> bool:
     if first is None:
         return width == 2 or bool(_repeats(table, names[:1]))
     if width == 2:
-        return not table.how.header or max(first.max(), second.max()) > MOST_STARS
+        return not table.how.header or max(first.max(), second.max()) > HIGHEST_RATING
     if _misplaced_ratings(table) or any(column is None or _are_times(column) for column in columns[2:]):
         return True
     if table.how.header and _row_names(table) and 2 * _repeats(table, names[:1]) >= table.shape[0]:
         return True  # ids by their heading, and a grid would have each once
-    if not _are_ids(first) or (_row_names(table) and table.shape[0] > MOST_STARS):
+    if not _are_ids(first) or (_row_names(table) and table.shape[0] > HIGHEST_RATING):
         return False
-    if max(first.max(), second.max()) > MOST_STARS:
+    if max(first.max(), second.max()) > HIGHEST_RATING:
         return width <= 4 or _ids_stand_out(columns)
     in_order = (np.diff(first) >= 0).all() or (np.diff(second) >= 0).all()
     is_full = all(column is not None and (column > 0).all() for column in columns)
@@ -165,7 +165,7 @@ def _ids_stand_out(columns: list[Array | None]) -> bool:
     """Whether the first two are whole numbers far above the others, whereas a grid's columns share one scale."""
     ids = [column.max() for column in columns[:2] if column is not None and _are_ids(column)]
     rest = [np.nan_to_num(column).max() for column in columns[2:] if column is not None and not _are_times(column)]
-    return len(ids) == 2 and bool(rest) and max(ids) > max(MOST_STARS, 2 * max(rest))
+    return len(ids) == 2 and bool(rest) and max(ids) > max(HIGHEST_RATING, 2 * max(rest))
 
 
 def _row_names(table: Table) -> str | None:
@@ -180,13 +180,12 @@ def _row_names(table: Table) -> str | None:
         return str(names[0])
     first, second = cells.numeric_sample(table, names[0]), cells.numeric_sample(table, names[1])
     assert first is not None and second is not None
-    stands_out = first.max() > max(MOST_STARS, np.nan_to_num(second).max()) or (np.diff(first) == 1).all()
-    return (
-        str(names[0]) if _are_ids(first) and len(first) > 5 and stands_out and not _repeats(table, names[:1]) else None
-    )
+    stands_out = first.max() > max(HIGHEST_RATING, np.nan_to_num(second).max()) or (np.diff(first) == 1).all()
+    names_users = _are_ids(first) and len(first) > 5 and stands_out and not _repeats(table, names[:1])
+    return str(names[0]) if names_users else None
 
 
-def _list(table: Table, roles: dict[str, str | None], orders: str | None) -> RatingColumns:
+def _list_columns(table: Table, roles: dict[str, str | None], orders: str | None) -> RatingColumns:
     """Roles that no heading or option gives go by position. Beside known users, a column of `orders` comes last."""
     if not (roles or table.how.header) and (order := _misplaced_ratings(table)):
         roles = dict(zip(("user", "item", "rating"), order, strict=True))
@@ -219,10 +218,7 @@ def _misplaced_ratings(table: Table) -> tuple[str, ...] | None:
     if len(names) < 3 or not 2 * MOST_LEVELS < table.shape[0] < 5 * _repeats(table, names[:2]):
         return None
     for user, item, rating in permutations(names):
-        values, others = (
-            cells.numeric_sample(table, rating),
-            [cells.numeric_sample(table, name) for name in (user, item)],
-        )
+        values, *others = (cells.numeric_sample(table, name) for name in (rating, user, item))
         fits = all(column is None or (_are_ids(column) and not _are_times(column)) for column in others)
         if fits and values is not None and names.index(user) < names.index(item) and rating != names[2]:
             is_scale = not _are_ids(values) or len(np.unique(values)) <= MOST_LEVELS
@@ -243,6 +239,7 @@ def _meaning(table: Table, column: str | None, named: dict[str, str]) -> Meaning
 
 
 def _repeats(table: Table, columns: list[str]) -> int:
+    """Count the rows that repeat an earlier one in these columns."""
     return int(table.frame.duplicated(columns).sum())
 
 

@@ -24,44 +24,30 @@ from svdlab.formats.source import Source
 
 FORMAT = SavedFormat("recommender model", 2)
 
-# Each class's fields, and the key under which each is saved. Users' files hold these keys, so they never change.
-KEYS: dict[type, dict[str, str]] = {
-    Latent: {"ranker": "ranker", "factors": "factors"},
-    SvdRanker: {
-        "vectors": "vectors",
-        "values": "values",
-        "norm": "norm",
-        "popularity": "popularity",
-        "new": "new",
-        "repeats": "repeats",
-    },
-    Blend: {
-        "popularity": "popularity",
-        "habit": "habit",
-        "users": "users",
-        "ndcg": "ndcg",
-        "hit_rate": "hit_rate",
-        "baseline_ndcg": "baseline_ndcg",
-        "baseline_hit_rate": "baseline_hit_rate",
-    },
-    LatentFactors: {
-        "mean": "mean",
-        "deviation": "deviation",
-        "items": "items",
-        "variances": "variances",
-        "profiles": "profiles",
-        "centre": "centre",
-        "fewest": "fewest",
-        "prior": "prior",
-        "regularisation": "stiffness",
-    },
-    ItemBased: {"kind": "kind", "baseline": "baseline"},
-    SvdSpace: {"kind": "kind", "baseline": "baseline", "vectors": "vectors", "values": "values"},
-    Biases: {"mean": "mean", "items": "items"},
-    Popularity: {},
+# The fields that are saved of each class. Users' files hold their names as keys, so a renamed one needs `OLD_NAMES`.
+FIELDS: dict[type, tuple[str, ...]] = {
+    Latent: ("ranker", "factors"),
+    SvdRanker: ("vectors", "values", "norm", "popularity", "new", "repeats"),
+    Blend: ("popularity", "habit", "users", "ndcg", "hit_rate", "baseline_ndcg", "baseline_hit_rate"),
+    LatentFactors: (
+        "mean",
+        "deviation",
+        "items",
+        "variances",
+        "profiles",
+        "centre",
+        "fewest",
+        "prior",
+        "regularisation",
+    ),
+    ItemBased: ("kind", "baseline"),
+    SvdSpace: ("kind", "baseline", "vectors", "values"),
+    Biases: ("mean", "items"),
+    Popularity: (),
+    Lines: ("entries", "times", "orders"),
 }
-LINE_KEYS = {"entries": "lines.entries", "times": "lines.times", "orders": "lines.orders"}
-TEXT_KEYS = {"titles": "titles", "categories": "categories", "stock": "stock"}
+OLD_NAMES = {"regularisation": "stiffness"}
+ITEM_TEXTS = "titles", "categories", "stock"
 CLASSES = {"latent": Latent, "item-based": ItemBased, "svd-space": SvdSpace, "biases": Biases, "popularity": Popularity}
 
 
@@ -82,10 +68,12 @@ def write_model(model: RecommenderModel) -> bytes:
         "users": data.users.tolist(),
         "items": data.items.tolist(),
     }
-    texts = {key: getattr(data, field) for field, key in TEXT_KEYS.items()}
+    texts = {key: getattr(data, key) for key in ITEM_TEXTS}
     details |= {key: None if text is None else text.tolist() for key, text in texts.items()}
     arrays = {"ratings": ratings.matrix.data, "indices": ratings.matrix.indices, "indptr": ratings.matrix.indptr}
-    optional = {"times": ratings.times} | {key: getattr(ratings.lines, field, None) for field, key in LINE_KEYS.items()}
+    optional = {"times": ratings.times} | {
+        key: getattr(ratings.lines, field, None) for field, key in _keys(Lines, "lines")
+    }
     arrays |= {key: array for key, array in optional.items() if array is not None}
     return FORMAT.pack(details, arrays | _arrays(model.recommender, "model"))
 
@@ -98,7 +86,7 @@ def read_model(source: Source, *, limits: Limits = COMMAND_LIMITS) -> Recommende
         _require(all(array.dtype.kind == "U" or np.isfinite(array).all() for array in arrays.values()))
         users, items = (pd.Index(details[side], dtype="str") for side in ("users", "items"))
         texts: dict[str, Any] = {
-            field: pd.Index(details[key], dtype="str") for field, key in TEXT_KEYS.items() if details[key] is not None
+            key: pd.Index(details[key], dtype="str") for key in ITEM_TEXTS if details[key] is not None
         }
         matrix = sparse.csr_array((arrays["ratings"], arrays["indices"], arrays["indptr"]), (len(users), len(items)))
         matrix.check_format()
@@ -120,7 +108,7 @@ def _from_version_1(details: dict[str, Any], arrays: dict[str, Array]) -> tuple[
 
 
 def _lines(arrays: Mapping[str, Array], count: int) -> Lines | None:
-    saved = {field: arrays[key] for field, key in LINE_KEYS.items() if key in arrays}
+    saved = {field: arrays[key] for field, key in _keys(Lines, "lines") if key in arrays}
     if not saved:
         return None
     lines = Lines(**saved)
@@ -130,18 +118,23 @@ def _lines(arrays: Mapping[str, Array], count: int) -> Lines | None:
     return lines
 
 
+def _keys(kind: type, path: str) -> list[tuple[str, str]]:
+    """Pair each saved field with its key in the file."""
+    return [(field, f"{path}.{OLD_NAMES.get(field, field)}") for field in FIELDS[kind]]
+
+
 def _arrays(part: Any, path: str) -> dict[str, Array]:
-    if type(part) not in KEYS:
+    if type(part) not in FIELDS:
         return {path: np.asarray(part)}
-    inner = (_arrays(getattr(part, field), f"{path}.{key}") for field, key in KEYS[type(part)].items())
+    inner = (_arrays(getattr(part, field), key) for field, key in _keys(type(part), path))
     return {name: array for arrays in inner for name, array in arrays.items()}
 
 
 def _built(kind: Any, path: str, arrays: Mapping[str, Array], ratings: Ratings) -> Any:
-    if kind not in KEYS:
+    if kind not in FIELDS:
         return arrays[path] if kind == Array else arrays[path].item()
     hints = get_type_hints(kind)
-    saved = {field: _built(hints[field], f"{path}.{key}", arrays, ratings) for field, key in KEYS[kind].items()}
+    saved = {field: _built(hints[field], key, arrays, ratings) for field, key in _keys(kind, path)}
     return kind(**saved, **{field: ratings for field, hint in hints.items() if hint is Ratings})
 
 

@@ -11,20 +11,17 @@ import pyarrow.compute as pc
 
 from svdlab.core.arrays import Array
 from svdlab.core.recommender.ratings import Ratings
-from svdlab.errors import AmbiguousInput, InputError
+from svdlab.errors import InputError
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.ratings import cells
 from svdlab.formats.ratings.arrangement import DETECTED, RatingColumns, detect_columns
+from svdlab.formats.ratings.entries import usable_entries
 from svdlab.formats.ratings.products import by_item, line_columns, product_columns
 from svdlab.formats.tables import Table
-from svdlab.formats.tables.roles import notes_on
-from svdlab.wording import counted, left_out, listed, quoted
+from svdlab.wording import counted, listed, quoted
 
 # Their squares must fit in single precision.
 LARGEST_VALUE = 1e15
-UNRATED_CODES = (-9999, -999, -99, -9, -1, 99, 999, 9999)
-# A code can be told from a scale only if that shows a few levels. Zeros are suspect if they far outnumber low ratings.
-FEWEST_LEVELS, FEWEST_ZEROS, ZEROS_IN_A_PILE = 4, 10, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,25 +56,12 @@ def read_ratings(table: Table, overrides: RatingColumns = DETECTED, *, limits: L
     unwanted = [name for name, role in table.options.roles if role == "left-out"]
     table = replace(table, cells=table.frame.drop(columns=unwanted, errors="ignore")) if unwanted else table
     found, doubts = detect_columns(table, overrides)
-    entries = _from_grid(table, found) if found.layout == "grid" else _from_list(table, found)
-    notes, values = [*table.notes, *doubts, *entries.notes], entries.values
-    if not found.are_counts:
-        values, unrated = _without_unrated(table, values, is_asked=overrides.meaning is None and found.layout == "list")
-        notes += unrated
-    gaps = {"no user": entries.users < 0, "no item": entries.items < 0, "no value": np.isnan(entries.values)}
-    notes += [f"Skipped, with {cause}: {counted(gap.sum(), 'row')}." for cause, gap in gaps.items() if gap.any()]
-    gaps["no value"] = np.isnan(values)
-    if found.are_counts and (values <= 0).any():
-        gaps["returned"] = _net_counts(entries) <= 0
-        notes.append(
-            f"Returns and zeros ({counted((values <= 0).sum(), 'row')}) are added to the purchases. That leaves "
-            f"nothing of {counted(gaps['returned'].sum(), 'row')}."
-        )
-    kept = ~np.logical_or.reduce(list(gaps.values()))
+    entries, kept = usable_entries(table, found, may_ask=overrides.meaning is None)
+    notes = [*table.notes, *doubts, *entries.notes]
     if not (count := int(kept.sum())):
         raise InputError(f"{table.name}, read as {found}, holds no ratings: check the layout and the columns.")
     limits.check("ratings", count, table.name)
-    if np.abs(values := values[kept]).max() > LARGEST_VALUE:
+    if np.abs(values := entries.values[kept]).max() > LARGEST_VALUE:
         raise InputError(f"{table.name} has a rating beyond {LARGEST_VALUE:.0e}: check which column holds the ratings.")
     users, user_ids = _in_use(entries.users[kept], entries.user_ids)
     items, item_ids = _in_use(entries.items[kept], entries.item_ids)
@@ -90,9 +74,8 @@ def read_ratings(table: Table, overrides: RatingColumns = DETECTED, *, limits: L
     for ids in user_ids, item_ids:
         lower = ids.str.lower()
         if not lower.equals(ids) and (twins := lower.duplicated(keep=False)).any():
-            notes.append(
-                f"These ids differ only by case, and count as different: {listed(sorted(ids[twins], key=str.lower))}."
-            )
+            named = listed(sorted(ids[twins], key=str.lower))
+            notes.append(f"These ids differ only by case, and count as different: {named}.")
     found = replace(found, time=None if times is None else found.time, order=None if orders is None else found.order)
     data = NamedRatings(ratings, user_ids, item_ids, found=found, notes=tuple(notes))
     if not found.item:
@@ -144,100 +127,8 @@ def read_pairs(table: Table, overrides: RatingColumns = DETECTED) -> pd.DataFram
     return pd.DataFrame({role: pd.Categorical.from_codes(*column) for role, column in columns.items()})
 
 
-@dataclass(frozen=True)
-class _Entries:
-    users: Array
-    user_ids: "pd.Index[str]"
-    items: Array
-    item_ids: "pd.Index[str]"
-    values: Array
-    times: Array | None = None
-    notes: tuple[str, ...] = ()
-
-
-def _net_counts(entries: _Entries) -> Array:
-    """Return, for each entry, the sum of all counts of its user and item."""
-    pairs = pd.factorize(entries.users.astype(np.int64) * (len(entries.item_ids) + 1) + entries.items)[0]
-    return np.bincount(pairs, np.nan_to_num(entries.values))[pairs]
-
-
-def _without_unrated(table: Table, values: Array, is_asked: bool) -> tuple[Array, list[str]]:
-    """Empty the cells that hold a code for “not rated”. Where zeros may be such a code or ratings, ask."""
-    levels, counts = np.unique(values[np.isfinite(values)], return_counts=True)
-    if len(levels) < FEWEST_LEVELS:
-        return values, []
-    for code, rest in (levels[-1], levels[:-1]), (levels[0], levels[1:]):
-        gap, span = min(abs(code - rest[0]), abs(code - rest[-1])), rest[-1] - rest[0]
-        if code in UNRATED_CODES and (gap > span or (code == -1 and rest[0] >= 1)):
-            return np.where(values == code, np.nan, values), [
-                f"{code:g} lies far outside the ratings, and is read as “not rated”."
-            ]
-    is_low = (levels > 0) & (levels <= levels[-1] / 2)
-    if (
-        is_asked
-        and levels[0] == 0
-        and counts[0] > max(ZEROS_IN_A_PILE * counts[is_low].sum(), counts.sum() / 10, FEWEST_ZEROS)
-    ):
-        raise AmbiguousInput(
-            f"In {table.name}, {counts[0]:,} ratings are 0 and few others are low, so 0 may stand for “not rated”.",
-            {"“not rated”": ("missing", ("0",)), "the lowest rating": ("values", "ratings")},
-        )
-    return values, []
-
-
-def _from_list(table: Table, found: RatingColumns) -> _Entries:
-    assert found.user and found.item
-    values = cells.numbers(table, found.rating) if found.rating else np.ones(table.shape[0])
-    times = cells.times(table, found.time) if found.time else None
-    notes: tuple[str, ...] = ()
-    if found.time and times is None:
-        notes = (f"{quoted(found.time)} cannot be read as times, and is left out.",)
-    elif found.time and cells.is_day_unclear(table, found.time):
-        notes = (f"Dates in {quoted(found.time)} are read with the month first: if wrongly, write them as 2024-01-31.",)
-    return _Entries(*cells.ids(table, found.user), *cells.ids(table, found.item), values, times, notes)
-
-
-def _from_grid(table: Table, found: RatingColumns) -> _Entries:
-    """Collect the ratings in a grid. 0 is “not rated”, unless empty cells say that.
-
-    Users and items with no names are numbered from 0.
-    """
-    if table.is_sparse:
-        grid = table.matrix().values.tocoo()
-        rated = grid.data != 0
-        user_ids, item_ids = (_numbered(size) for size in table.shape)
-        return _Entries(grid.row[rated], user_ids, grid.col[rated], item_ids, grid.data[rated].astype(float))
-    totals = {name: role for name, role in table.roles.items() if role.role == "left-out" and role.reason != "empty"}
-    others = [name for name in table.frame.columns if name != found.user and name not in totals]
-    plain = set(table.numeric_columns)
-    names = [name for name in others if name in plain or cells.numeric_sample(table, name) is not None]
-    if not names:
-        raise InputError(f"{table.name}, read as {found}, has no column of numbers: check the layout.")
-    blocks = [name for name in names if name not in plain], [name for name in names if name in plain]
-    values = np.column_stack(
-        [*(cells.numbers(table, n) for n in blocks[0]), *map(table.numbers, filter(None, blocks[1:]))]
-    )
-    empty = np.isnan(values)
-    has_gaps = empty[~empty.all(axis=1)][:, ~empty.all(axis=0)].any()
-    rows, places = np.nonzero(~empty & ((values != 0) | (has_gaps and not found.are_counts)))
-    columns = pd.Index(names).get_indexer(pd.Index(blocks[0] + blocks[1]))[places]
-    if found.user:
-        users, user_ids = cells.ids(table, found.user)
-    else:
-        users, user_ids = pd.factorize(pd.Index(table.row_names or _numbered(len(values))))
-    notes = [*left_out(pd.Index(others).difference(names).tolist(), "text"), *notes_on(totals)]
-    if has_gaps and (values == 0).any() and not found.are_counts:
-        notes.append("The grid has empty cells, so its zeros are ratings.")
-    item_ids = pd.Index(names) if table.how.header else _numbered(len(names))
-    return _Entries(users[rows], user_ids, columns, item_ids, values[rows, places], None, tuple(notes))
-
-
-def _numbered(count: int) -> "pd.Index[str]":
-    return pd.RangeIndex(count).astype("str")
-
-
 def _in_use(codes: Array, ids: "pd.Index[str]") -> tuple[Array, "pd.Index[str]"]:
-    """The ids that occur, u2 before u10, so that the order of a file's rows and columns changes nothing."""
+    """Renumber the ids that occur, sorted with u2 before u10, so that the order of a file's rows changes nothing."""
     used = np.flatnonzero(np.bincount(codes, minlength=len(ids)))
     keys = pa.table({"stem": ids.str.rstrip("0123456789"), "length": ids.str.len(), "id": ids}).take(used)
     order = used[pc.sort_indices(keys, [(name, "ascending") for name in keys.column_names]).to_numpy()]

@@ -15,7 +15,7 @@ from svdlab.formats.ratings.reading import NamedRatings
 from svdlab.wording import listed, quoted
 
 _PLAIN_LETTERS = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ß": "ss"}
-_searched: "WeakKeyDictionary[NamedRatings, pd.Index[str]]" = WeakKeyDictionary()
+_folded_names: "WeakKeyDictionary[NamedRatings, pd.Index[str]]" = WeakKeyDictionary()
 
 
 def search(data: NamedRatings, query: str) -> Array:
@@ -23,25 +23,24 @@ def search(data: NamedRatings, query: str) -> Array:
 
     An exact id comes first, then names with the whole words, the shorter before the longer, then the more popular.
     """
-    if data not in _searched:
-        _searched[data] = _folded(data.items if data.titles is None else data.titles + " " + data.items)
-    names, words = _searched[data], _folded(pd.Index([query], dtype="str"))[0].split()
+    if data not in _folded_names:
+        _folded_names[data] = _folded(data.items if data.titles is None else data.titles + " " + data.items)
+    names, words = _folded_names[data], _folded(pd.Index([query], dtype="str"))[0].split()
     found = np.arange(len(names))
     for word in words:
         found = found[names[found].str.contains(word, regex=False)]
     names, popularity = names[found], data.ratings.item_counts[found]
-    parts = sum((~names.str.contains(f" {word} ", regex=False) for word in words), np.zeros(len(found)))
-    lengths = names.str.count(" ") if words else parts
-    return found[np.lexsort([-popularity, lengths, parts, data.items[found] != query.strip()])]
+    partial_words = sum((~names.str.contains(f" {word} ", regex=False) for word in words), np.zeros(len(found)))
+    lengths = names.str.count(" ") if words else np.zeros(len(found))
+    return found[np.lexsort([-popularity, lengths, partial_words, data.items[found] != query.strip()])]
 
 
 def items_called(data: NamedRatings, names: Sequence[str]) -> Array:
     """Find each item by its id, its name, or words that fit no other. A text may list several, with commas."""
     found: list[int] = []
     for name in names:
-        parts = (
-            [name] if "," not in name or len(_exactly(data, name)) else next(csv.reader([name], skipinitialspace=True))
-        )
+        is_one = "," not in name or len(_exactly(data, name))
+        parts = [name] if is_one else next(csv.reader([name], skipinitialspace=True))
         found += [_item_called(data, part.strip()) for part in parts if part.strip()]
     return np.array(list(dict.fromkeys(found)), int)
 

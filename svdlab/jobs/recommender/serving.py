@@ -158,8 +158,7 @@ def _lists(
         allowed=allowed.items,
         progress=progress,
     )
-    columns = {"user": users[found.rows], "item": data.items[found.items], "rank": found.ranks}
-    table = pd.DataFrame(columns)
+    table = pd.DataFrame({"user": users[found.rows], "item": data.items[found.items], "rank": found.ranks})
     if predicts(model):
         table["rating"] = _rounded(found.ratings)
     if data.titles is not None:

@@ -44,7 +44,7 @@ def add_documents(
 ) -> Index:
     """Index the saved texts again together with new documents, so that the result is a fresh index of them all.
 
-    A new document replaces one with its id, and a changed file replaces all that came from its old self.
+    A new document replaces one with its id, and a changed file replaces all that came from its old version.
     """
     old, language = index.collection, index.collection.vocabulary.language
     if language is None:
@@ -56,7 +56,7 @@ def add_documents(
     else:
         found = read_documents(sources, reading, limits, reading_progress, first_row=next_number(old))
     new = documents_of(found, old.passage_words, stage(progress, 0.2, 0.25))
-    # A table with ids of its own, all new, is another table than its namesake: the next month's export, say.
+    # A table with a known name but only new ids, such as next month's export, is a new table and replaces nothing.
     pairs = zip(found.ids, found.origins, strict=True) if are_files else ()
     changed = {origin.file for name, origin in pairs if name in kept or name.startswith(origin.file)}
     replaced = [name for name, document in kept.items() if name in new or document.origin.file in changed]

@@ -15,7 +15,7 @@ from svdlab.progress import Progress, silent
 
 # The blend's highest rank, and the rank at which LSI alone has done best since Deerwester et al. (1990).
 BLEND_RANK, LSI_RANK = 200, 100
-# Up to this many columns, all topics are found about as quickly as some more, and then serve every rank.
+# Up to this many columns, finding all topics takes little longer than finding some more, and serves every later rank.
 FEW_COLUMNS = 1500
 
 
@@ -31,7 +31,7 @@ def usual_weighting(collection: Collection) -> Weighting:
 def usual_rank(collection: Collection, method: SearchMethod) -> int:
     """Choose the default rank.
 
-    LSI alone takes at most half the full rank, where it would be no more than term matching.
+    LSI alone takes at most half the full rank, since at full rank it is only term matching.
     """
     side = min(collection.postings.shape)
     return min(BLEND_RANK, side) if method == "blend" else min(LSI_RANK, max(side // 2, min(side, 2)))

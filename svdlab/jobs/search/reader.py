@@ -35,7 +35,7 @@ class Mark(NamedTuple):
     is_related: bool
 
 
-class Stretch(NamedTuple):
+class Span(NamedTuple):
     """Text to show, with its mark if it has one."""
 
     text: str
@@ -109,7 +109,7 @@ class Reader:
             (match for block in self.candidates[::step].tolist() for match in self._matches(block)[::step]), place
         )
 
-    def stretches(self, part: int) -> Iterator[Stretch]:
+    def spans(self, part: int) -> Iterator[Span]:
         """Yield the text of a part, cut at its marks."""
         first = self.start_of(part)
         end = self.start_of(part + 1) if part < self.parts else Place(len(self.blocks), 0)
@@ -118,11 +118,11 @@ class Reader:
             stop = end.position if block == end.block else len(text)
             for mark in self.marks_of(block):
                 if at < mark.end and mark.start < stop:
-                    yield Stretch(text[at : mark.start], Place(block, at), None)
-                    yield Stretch(text[max(at, mark.start) : min(mark.end, stop)], Place(block, mark.start), mark)
+                    yield Span(text[at : mark.start], Place(block, at), None)
+                    yield Span(text[max(at, mark.start) : min(mark.end, stop)], Place(block, mark.start), mark)
                     at = mark.end
             lost_space = stop == len(text) and "!" <= text[-1:] <= "~"  # version 1 stripped its passages
-            yield Stretch(text[at:stop] + " " * lost_space, Place(block, at), None)
+            yield Span(text[at:stop] + " " * lost_space, Place(block, at), None)
 
     def _matches(self, block: int) -> list[Place]:
         has_own = bool(self.words or self.phrases)

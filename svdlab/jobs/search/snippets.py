@@ -30,7 +30,7 @@ class Snippet:
 
 
 def snippet(text: str, wanted: Set[str], phrases: Sequence[Phrase] = (), following: str = "") -> Snippet:
-    """Cut out the stretch that has a phrase, and the most of the wanted words, among the first matches."""
+    """Cut out the part that has a phrase, if any, and the most wanted words. Only the first matches are considered."""
     of_phrases = list(islice(phrase_matches(text, phrases, following), ENOUGH_MATCHES))
     if of_phrases and max(end for _, end, _ in of_phrases) > len(text):
         text += following
@@ -80,13 +80,13 @@ def phrase_matches(text: str, phrases: Sequence[Phrase], following: str = "") ->
 
 def _matches(text: str, wanted: Set[str]) -> Iterator[Match]:
     """Locate the wanted words. That is slow, so a long text's blocks are first checked for any of them."""
-    start, dull = 0, set[bytes]()
+    start, unwanted = 0, set[bytes]()
     while start < len(text):
         end = space.end() if (space := _SPACE.search(text, start + BLOCK)) else len(text)
-        fresh = set(chunks(text[start:end])) - dull if len(text) > BLOCK else None
-        if fresh is None or any(not wanted.isdisjoint(words(piece.decode())) for piece in fresh):
+        unseen = set(chunks(text[start:end])) - unwanted if len(text) > BLOCK else None
+        if unseen is None or any(not wanted.isdisjoint(words(piece.decode())) for piece in unseen):
             found = located_words(text[start:end])
             yield from ((start + low, start + high, word) for low, high, word in found if word in wanted)
         else:
-            dull |= fresh
+            unwanted |= unseen
         start = end

@@ -42,7 +42,7 @@ def related_terms(index: Index, query: Query, rank: int, most: int = 15) -> dict
     products = matrix @ space.unfold(folded * values**2)
     products[query.rows] = 0
     if not index.collection.is_matrix:
-        products[postings.frequencies < min(3, postings.shape[1] // 20)] = 0  # too rare to have a place of their own
+        products[postings.frequencies < min(3, postings.shape[1] // 20)] = 0  # too rare for their position to mean much
     rows = best(products * (products > 1e-6 * products.max()), CANDIDATES)
     lengths = np.linalg.norm(matrix[rows] @ space.coordinates[:rank].T / values, axis=1)
     cosines = products[rows] / (lengths * np.linalg.norm(folded * values))

@@ -20,10 +20,8 @@ def show(sources: tuple[Source, ...]) -> None:
         within = choices.pick_filter(collection)
     scorer, (text, query) = run_job(scorer_of, index), choices.ask(collection, sources)
     most = current("hits", hits.SHOWN, between(1, 100))
-    described, asked = (
-        figures.describe(index, scorer, files, text, query, most, within),
-        Asked(index, scorer, query, within),
-    )
+    described = figures.describe(index, scorer, files, text, query, most, within)
+    asked = Asked(index, scorer, query, within)
 
     layout.notes(described.notes)
     choices.offer_spellings(collection, sources, text, query)

@@ -70,7 +70,7 @@ def explain(index: Index, scorer: Scorer) -> None:
     st.markdown(
         f"{scaled}The query q is weighted in the same way. **Term matching** takes its cosine with each column, which "
         f"is 0 unless they share a word. **LSI** first projects both on the {k} strongest topics of A = UΣVᵀ, where "
-        "words that keep the same company lie close together:"
+        "words that occur in similar documents lie close together:"
     )
     st.latex(rf"\text{{score}}_j = \cos\bigl(U_{{{k}}}^\top q,\; U_{{{k}}}^\top a_j\bigr)")
     st.markdown(

@@ -1,4 +1,4 @@
-"""The reader. It opens as a dialog over the hits, which so keep their query and their place."""
+"""The reader. It opens as a dialog over the hits, so that they keep their query and their scroll position."""
 
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
@@ -31,7 +31,7 @@ _component = st.components.v2.component(
 
 @dataclass
 class Reading:
-    """What the visitor reads, and where. It knows the collection by its hash alone, so that its memory can go."""
+    """What the visitor reads, and where. It holds only the collection's hash, so that the collection can be freed."""
 
     collection: int
     column: int
