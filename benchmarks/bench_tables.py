@@ -4,6 +4,7 @@ import io
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -38,6 +39,9 @@ def run(data: Path | None) -> Iterator[Row]:
 
     part = frame[:50_000]
     yield Row("Write a million cells as CSV", timed(lambda: write_csv(part))[0], "pandas", timed(part.to_csv, 1)[0])
+    for shape in (500_000, 20), (100, 100_000):
+        large = pd.DataFrame(rng.standard_normal(shape))
+        yield Row(f"Write ten million cells as CSV, {shape[0]:,} × {shape[1]:,}", timed(partial(write_csv, large))[0])
     workbook = write_xlsx({"Data": frame[:10_000]})
     ours, _ = timed(lambda: read_table(Source("t.xlsx", workbook)))
     yield Row("Read 200,000 cells of XLSX", ours, "pandas", timed(lambda: pd.read_excel(io.BytesIO(workbook)), 1)[0])

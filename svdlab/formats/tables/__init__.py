@@ -1,4 +1,9 @@
-"""The one reader of tables and matrices, and the one writer."""
+"""Reading and writing tables and matrices.
+
+`delimited`, `workbooks`, `parquet` and `arrays` each read a kind of file. In text, `dialect` finds how cells are
+separated and `body` parses them. In text and workbooks, `layout` and `footers` find the table among titles and notes.
+`columns` then makes a `Table` of the cells, and `roles` says what each column is for.
+"""
 
 import os
 import re

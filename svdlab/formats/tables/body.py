@@ -54,9 +54,8 @@ class Body:
             if "EOF inside string" in str(error):
                 raise InputError(f"A quote in {self.name} is never closed: close it, or remove it.") from error
             self._check_rows()  # which leaves only rows that end in spare separators
-            text = re.sub(
-                rf"(?m)(?<![ {(mark := re.escape(self.dialect.delimiter))}])[ {mark}]+$".encode(), b"", self._own_text
-            )
+            mark = re.escape(self.dialect.delimiter)
+            text = re.sub(rf"(?m)(?<![ {mark}])[ {mark}]+$".encode(), b"", self._own_text)
             return replace(self, text=text, start=0, end=len(text))._parsed(progress)
         # The parser fills short rows with gaps, which would hide cells that have slipped into the wrong column.
         if cells[self.width - 1].isna().any() and not self._is_even(len(cells)):
@@ -74,11 +73,8 @@ class Body:
 
     def _cuts(self) -> Iterator[int]:
         """Cut the text into blocks, at line ends that are not inside quotes."""
-        text, quote, size = (
-            self.text,
-            self.dialect.quote.encode(),
-            max(BLOCK_CHARACTERS, BLOCK_CHARACTERS_A_COLUMN * self.width),
-        )
+        text, quote = self.text, self.dialect.quote.encode()
+        size = max(BLOCK_CHARACTERS, BLOCK_CHARACTERS_A_COLUMN * self.width)
         has_quotes, at, is_inside = bool(quote) and quote in text, self.start, False
         yield at
         while not self.dialect.escape and (cut := text.find(b"\n", at + (not is_inside) * size, self.end - 1) + 1):
@@ -90,9 +86,9 @@ class Body:
 
     def _block(self, span: tuple[int, int]) -> pd.DataFrame:
         dialect, columns = self.dialect, range(self.width)
-        # The parser takes its measure from the first row, and would make an index of a long one's spare cells.
-        measure = dialect.delimiter.join("0" * self.width) + "\n"
-        data = measure.encode() + self.text[span[0] : span[1]]
+        # The parser takes the width from the first row, and would make an index of a long one's spare cells.
+        dummy_row = dialect.delimiter.join("0" * self.width) + "\n"
+        data = dummy_row.encode() + self.text[span[0] : span[1]]
         parse: Callable[..., Any] = partial(
             pd.read_csv,
             sep=r"\s+" if dialect.separator == SPACES else dialect.delimiter,
@@ -115,9 +111,9 @@ class Body:
         failed = {at for at, kind in block.dtypes.items() if kind.kind not in "iuf" and at in self.numeric}
         if failed := failed - {self.layout.left}:
             block = parse(io.BytesIO(data), na_values={at: USUAL_GAPS if at in failed else [""] for at in columns})
-        block = block if plain is None else pd.concat([block, plain], axis=1).sort_index(axis=1)
         # Copying joins the columns into one array, without which each later step is slow on a wide table.
-        return (block.copy() if self.width > WIDE else block).iloc[1:]
+        block = block.copy() if self.width > WIDE else block
+        return (block if plain is None else pd.concat([block, plain], axis=1).sort_index(axis=1)).iloc[1:]
 
     def _plain_numbers(self, data: bytes) -> pd.DataFrame | None:
         """Read the numbers past the first columns in one piece, as pandas spends more on a column than on its cells.
@@ -134,14 +130,14 @@ class Body:
             values = np.loadtxt(io.BytesIO(data), float, None, delimiter, usecols=columns, ndmin=2, quotechar=quote)
         except (TypeError, ValueError):
             return None
-        return pd.DataFrame(values, columns=columns) if len(values) == rows and np.abs(values).max() < 1e15 else None
+        is_exact = len(values) == rows and values.min() > -1e15 and values.max() < 1e15
+        return pd.DataFrame(values, columns=columns, copy=False) if is_exact else None
 
     def _is_even(self, rows: int) -> bool:
-        """A quick proof that every row is as long as the others."""
-        plain = self.dialect.separator != SPACES and b'"' not in self.text
-        return plain and self.text.count(self.dialect.delimiter.encode(), self.start, self.end) == rows * (
-            self.width - 1
-        )
+        """Tell by counting separators that all rows are equally long. False means that this cannot tell."""
+        if self.dialect.separator == SPACES or b'"' in self.text:
+            return False
+        return self.text.count(self.dialect.delimiter.encode(), self.start, self.end) == rows * (self.width - 1)
 
     def _check_rows(self) -> None:
         needed = max(self.layout.named | self.layout.numeric, default=self.width - 1) + 1

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,10 +23,8 @@ from svdlab.formats.tables.numbers import (
 )
 from svdlab.formats.tables.options import KeepText, TableOptions
 from svdlab.formats.tables.table import Table, place
-from svdlab.formats.tables.totals import totals_rows
+from svdlab.formats.tables.totals import Column, totals_rows
 from svdlab.wording import LISTED_NAMES, listed, quoted, unique_names
-
-Column: TypeAlias = "pd.Series[Any]"
 
 SAMPLE_CELLS = 500
 
@@ -43,21 +41,17 @@ def kept_as_text(name: str, layout: Layout, options: TableOptions, keep_text: Ke
 def assemble(
     name: str, body: pd.DataFrame, layout: Layout, how: TableOptions, kept: Collection[int], mark: str | None = None
 ) -> Table:
-    """`body` has the grid's columns by position and the file's row numbers. Its empty cells are NaN.
+    """Make a table of `body`, which has the grid's columns by position, the file's row numbers, and NaN where empty.
 
     Columns of a numeric type are taken as they are. `mark` is the decimal mark, if the first rows showed it.
     """
     body = _without_empties(body, layout)
     if body.empty:
         raise InputError(f"{name} has no rows of data: check the file, and whether it has a header.")
-    notes = layout.notes
-    body = _without_codes(body, how.missing, kept)
-    totals, only_called_so = totals_rows(body) if not kept or layout.numeric - set(kept) else ([], [])
-    if totals:
-        body = body.drop(index=totals)
-        notes += (f"Left out (totals or means of other rows, as their figures show): {_rows(totals)}.",)
-    if only_called_so and layout.numeric and len(only_called_so) <= LISTED_NAMES:
-        notes += (f"Kept (called a total, but not the sum of other rows): {_rows(only_called_so)}.",)
+    body, notes = _without_codes(body, how.missing, kept), layout.notes
+    if not kept or layout.numeric - set(kept):
+        body, of_totals = _without_totals(body, layout)
+        notes += of_totals
 
     positions: list[Any] = body.columns.tolist()
     first = positions[0]
@@ -107,9 +101,17 @@ def _column_groups(layout: Layout) -> dict[str, dict[str, str]]:
     return dict(zip(unique_names([title or "group" for title in titles]), words, strict=True))
 
 
+def _without_totals(body: pd.DataFrame, layout: Layout) -> tuple[pd.DataFrame, tuple[str, ...]]:
+    totals, only_called_so = totals_rows(body)
+    notes = [f"Left out (totals or means of other rows, as their figures show): {_rows(totals)}."] if totals else []
+    if only_called_so and layout.numeric and len(only_called_so) <= LISTED_NAMES:
+        notes.append(f"Kept (called a total, but not the sum of other rows): {_rows(only_called_so)}.")
+    return body.drop(index=totals) if totals else body, tuple(notes)
+
+
 def _rows(numbers: Sequence[int]) -> str:
-    more = f" and {len(numbers) - LISTED_NAMES:,} more" * (len(numbers) > LISTED_NAMES)
-    return f"row{'s' * (len(numbers) > 1)} {', '.join(map(str, numbers[:LISTED_NAMES]))}{more}"
+    more = f" and {len(numbers) - LISTED_NAMES:,} more" if len(numbers) > LISTED_NAMES else ""
+    return f"{'rows' if len(numbers) > 1 else 'row'} {', '.join(map(str, numbers[:LISTED_NAMES]))}{more}"
 
 
 def _without_codes(body: pd.DataFrame, codes: Sequence[str], kept: Collection[int]) -> pd.DataFrame:
@@ -123,7 +125,8 @@ def _without_codes(body: pd.DataFrame, codes: Sequence[str], kept: Collection[in
 def _without_empties(body: pd.DataFrame, layout: Layout) -> pd.DataFrame:
     if body.iloc[:, min(layout.left, body.shape[1] - 1)].isna().any():
         body = body.dropna(how="all")
-    suspects = body.columns[body.iloc[:1].isna().all()].difference(list(layout.named))
+    start_empty = np.flatnonzero(body.iloc[:1].isna().to_numpy().all(axis=0))
+    suspects = body.columns[start_empty].difference(list(layout.named))
     return body.drop(columns=[column for column in suspects if body[column].isna().all()])
 
 

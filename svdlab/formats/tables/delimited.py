@@ -3,7 +3,7 @@
 import io
 import re
 from dataclasses import replace
-from itertools import islice, zip_longest
+from itertools import islice, pairwise, zip_longest
 
 import numpy as np
 
@@ -34,9 +34,8 @@ def read_delimited(
 ) -> Table:
     name, typed = source.name, None
     text, options = _plain_text(source, options)
-    if options.separator is None and (
-        len(text) <= SHORT_BYTES or may_be_typed(text[:SHORT_BYTES].decode(errors="ignore"))
-    ):
+    is_candidate = len(text) <= SHORT_BYTES or may_be_typed(text[:SHORT_BYTES].decode(errors="ignore"))
+    if is_candidate and options.separator is None:
         limits.check("text_bytes", len(text), name)
         typed = typed_matrix(name, text.decode(), options.decimal)
     if typed is None:
@@ -128,13 +127,11 @@ def _start_of_row(text: bytes, dialect: Dialect, row: int) -> int:
 
 def _end_of_table(text: bytes, dialect: Dialect, layout: Layout) -> tuple[int, Layout]:
     starts = [len(text)]
-    rows: list[list[str]] = []
-    while starts[-1] and len(rows) < FOOTNOTE_ROWS:
+    while starts[-1] and len(starts) <= FOOTNOTE_ROWS:
         start = text.rfind(b"\n", 0, starts[-1] - 1) + 1
-        line = text[start : starts[-1]]
-        if dialect.quote and line.count(dialect.quote.encode()) % 2:  # the end of a cell of several lines
+        if dialect.quote and text.count(dialect.quote.encode(), start, starts[-1]) % 2:  # a cell of several lines ends
             break
         starts.append(start)
-        rows.append([cell.strip() for cell in next(dialect.rows(line), [])])
-    count, layout = without_footer(rows[::-1], layout)
+    rows = ([cell.strip() for cell in next(dialect.rows(text[start:end]), [])] for end, start in pairwise(starts))
+    count, layout = without_footer(rows, layout)
     return starts[count], layout

@@ -19,7 +19,7 @@ SAMPLE_CHARACTERS = 20_000
 STAND_IN = "\x1f"
 
 _LINE = re.compile(rb"[^\n]*\n|[^\n]+")
-_QUOTED = re.compile(r'"[^"]*"|\[\d*,\d*\]')  # and R's [1,] and [,1]
+_QUOTED = re.compile(r'"[^"]*"|\[\d*,\d*\]')  # quoted cells, and R's labels [1,] and [,1]
 _GAP = re.compile(r"[ \t]{2,}|\t")
 _GROUPED_THOUSANDS = re.compile(r"(-?\d+( \d{3})*([.,]\d+)?(\t|$))+")
 
@@ -179,5 +179,5 @@ def _is_comma_number(cell: str) -> bool:
 
 
 def _mostly(truths: list[bool]) -> bool:
-    """Tell whether most lines are true, or most of the later ones, since the first may be a long preamble."""
+    """Tell whether a test holds for most lines, or for most of the later ones, since a long preamble may come first."""
     return any(2 * sum(part) > len(part) for part in (truths, truths[len(truths) // 2 :]))

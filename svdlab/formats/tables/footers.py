@@ -1,10 +1,11 @@
 """Rows at the end of a table that are not data."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 
-from svdlab.formats.tables.layout import Layout, Row, names_groups, skipped
+from svdlab.formats.tables.grid import Row
+from svdlab.formats.tables.layout import Layout, names_groups, skipped
 from svdlab.formats.tables.numbers import is_missing, is_number
 
 FOOTNOTE_ROWS = 30
@@ -16,21 +17,22 @@ _REMARK = re.compile(
 )
 
 
-def without_footer(last_rows: Sequence[Row], layout: Layout) -> tuple[int, Layout]:
+def without_footer(rows_upwards: Iterable[Row], layout: Layout) -> tuple[int, Layout]:
     """Count the last rows that lie below the table, and add what they hold to the layout.
 
     They have no numbers, and either read like a footnote, lie below an empty row, or give each column a word.
     """
-    count, groups = 0, list[Row]()
-    for taken, row in enumerate(reversed(last_rows), 1):
-        if layout.header and taken == count + 1 and names_groups(row, layout.numeric):
-            count, groups = taken, [row, *groups]
+    count, seen, groups = 0, list[Row](), list[Row]()
+    for row in rows_upwards:
+        seen.append(row)
+        if layout.header and len(seen) == count + 1 and names_groups(row, layout.numeric):
+            count, groups = len(seen), [row, *groups]
         elif not any(row) or _is_footnote(row, layout):
-            count = taken
+            count = len(seen)
         elif _may_be_data(row, layout):
             break
-    note = skipped("Below", [row for row in last_rows[len(last_rows) - count :] if any(row)])
-    return count, replace(layout, notes=layout.notes + (note,) * bool(note), word_rows=(*layout.word_rows, *groups))
+    notes = skipped("Below", [row for row in reversed(seen[:count]) if any(row)])
+    return count, replace(layout, notes=layout.notes + notes, word_rows=(*layout.word_rows, *groups))
 
 
 def _may_be_data(row: Row, layout: Layout) -> bool:

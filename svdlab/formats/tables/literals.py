@@ -82,10 +82,10 @@ def _within_brackets(name: str, inner: str) -> list[list[str]]:
 
 
 def _without_brackets(name: str, text: str, decimal: str | None) -> list[list[str]] | None:
-    """Take rows that semicolons part, or that hold an expression. Anything else is an ordinary table."""
+    """Take rows that are separated by semicolons, or that hold an expression. Anything else is an ordinary table."""
     if _ONE_OR_TWO.fullmatch(text) and not decimal:
         readings = {"a matrix of two columns": ("decimal", "."), "one row with decimal commas": ("decimal", ",")}
-        raise AmbiguousInput(f"In {name}, the commas may part entries or be decimal marks.", readings)
+        raise AmbiguousInput(f"In {name}, the commas may separate entries or be decimal marks.", readings)
     rows = _cells(re.split(r"[;\n]", text))
     cells = [cell for row in rows for cell in row]
     if decimal == "," or len(set(map(len, rows))) != 1 or any(_entry(cell) is None for cell in cells):

@@ -11,11 +11,13 @@ MISSING = frozenset(
     {"", "-", "--", "–", "—", "?", ".", "..", "\\n", "na", "n/a", "n.a.", "nan", "-nan", "<na>", "null", "none"}
     | {"#n/a", "#nv", "#div/0!", "#value!", "#num!", "#ref!"}
 )
+NUMBER, GAP, WORD = 1, 0, -1
 
 _PLAIN_FORMS = str.maketrans("−–‐‑－＋．％０１２３４５６７８９\u00a0\u202f\u2009’", "-----+.%0123456789   '")
 _UNIT = re.compile(r"%$|(?:US|R)?[$€£¥￥₹₩₽元]|\b(?:USD|EUR|GBP|CHF|CNY|JPY)\b")
 _FRACTION = re.compile(r"[+-]?(?:0|[1-9]\d{0,2})/[1-9]\d{0,2}", re.ASCII)
 _BARE = re.compile(r"[+-]?\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?", re.ASCII)
+_BARE_LINES = re.compile(rf"{_BARE.pattern}(?:\n{_BARE.pattern})*+", re.ASCII)
 _CODE = re.compile(r"^(0\d|\+\d{7}|\d{17})", re.MULTILINE)
 _SLASHED = re.compile(r"(\d+/\d+\n)+")
 _THOUSAND_OR_ONE = re.compile(r"\D*[1-9]\d{0,2}[.,]\d{3}\D*")
@@ -40,7 +42,7 @@ def is_missing(cell: str) -> bool:
 
 
 def read_number(cell: str, decimal: str) -> Number | None:
-    """Reads 1 234,5, (1.2), 1.2-, 12%, $5 and 1/2 as well as plain numbers. None if the cell is no number."""
+    """Read 1 234,5, (1.2), 1.2-, 12%, $5 and 1/2 as well as plain numbers. None if the cell is no number."""
     if len(cell) > 400:
         return None
     if _BARE.fullmatch(cell) and ("," if decimal == "." else ".") not in cell:
@@ -76,12 +78,10 @@ def is_number(cell: str) -> bool:
 
 
 def cell_kinds(cells: Sequence[str]) -> list[int]:
-    """Return 1 for each number, 0 for each missing value and −1 for each word."""
-    bare = map(_BARE.fullmatch, cells)
-    return [
-        1 if found else 0 if is_missing(cell) else 1 if is_number(cell) else -1
-        for cell, found in zip(cells, bare, strict=True)
-    ]
+    """Tell for each cell whether it is a NUMBER, a GAP or a WORD."""
+    if _BARE_LINES.fullmatch(lines := "\n".join(cells)) and lines.count("\n") == len(cells) - 1:
+        return [NUMBER] * len(cells)
+    return [NUMBER if is_number(cell) else GAP if is_missing(cell) else WORD for cell in cells]
 
 
 def are_codes(cells: Iterable[str]) -> bool:
@@ -101,7 +101,7 @@ def has_ambiguous_separator(cell: str) -> bool:
 
 
 def decimal_mark(name: str, columns: Iterable[Iterable[str]], separator: str | None) -> str | None:
-    """The one mark of a file, by the vote of the cells that allow only one. None if no cell has a mark."""
+    """Find a file's decimal mark, by the vote of the cells that allow only one. None if no cell has a mark."""
     votes, doubts = {".": 0.0, ",": 0.0}, []
     for column in columns:
         cells = [cell for cell in column if is_number(cell)]
@@ -113,7 +113,7 @@ def decimal_mark(name: str, columns: Iterable[Iterable[str]], separator: str | N
             elif ("," in cell) != (separator == ";") and ("," in cell or len(marked) < len(cells)):
                 doubts.append(cell)
             else:
-                votes["," if "," in cell else "."] += 1e-9  # custom decides only where nothing else does
+                votes["," if "," in cell else "."] += 1e-9  # convention decides only if no cell does
     if doubts and max(votes.values()) < 1:
         raise ambiguous_mark(f"In {name}, “{doubts[0]}” may have a decimal mark or a thousands separator.", doubts[0])
     return max(votes, key=votes.__getitem__) if any(votes.values()) else None

@@ -2,16 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from svdlab.choices import Role
-from svdlab.formats.tables.totals import TOTAL, adds_up
+from svdlab.formats.tables.totals import TOTAL, Column, adds_up
 from svdlab.wording import left_out
-
-Column: TypeAlias = "pd.Series[Any]"
 
 
 class ColumnRole(NamedTuple):
@@ -51,12 +49,8 @@ class _Table(NamedTuple):
     has_header: bool
 
 
-def _are_whole(column: Column) -> bool:
+def _are_whole(column: Column, table: _Table | None = None) -> bool:
     return not (column.dropna() % 1).any()
-
-
-def _are_ids(column: Column, table: _Table) -> bool:
-    return _are_whole(column)
 
 
 def _are_row_numbers(column: Column, table: _Table) -> bool:
@@ -101,7 +95,7 @@ class _HeadingRule(NamedTuple):
 
 # For columns of numbers: a heading that says what they are, if the numbers bear it out.
 _HEADING_RULES = (
-    _HeadingRule(_ID, _are_ids, ColumnRole("name", "ids")),
+    _HeadingRule(_ID, _are_whole, ColumnRole("name", "ids")),
     _HeadingRule(_COUNTER, _are_row_numbers, ColumnRole("name", "row numbers")),
     _HeadingRule(GROUP_HEADING.pattern, _are_groups, ColumnRole("group", "groups")),
     _HeadingRule(_YEAR, _are_years, ColumnRole("time", "years")),
@@ -118,12 +112,10 @@ def assign_roles(
     frame: pd.DataFrame, numeric: Sequence[str], has_header: bool, chosen: Mapping[str, Role]
 ) -> dict[str, ColumnRole]:
     """Give each column its role. `numeric` are the columns of numbers, and `chosen` the roles that the user set."""
-    table, is_numeric = _Table(frame, numeric, has_header), set(numeric)
-    if len(chosen) >= frame.shape[1] and chosen.keys() >= set(frame.columns):
-        return {
-            name: MEASURE if chosen[name] == "measure" else ColumnRole(chosen[name], CHOSEN) for name in frame.columns
-        }
-    roles = {name: MEASURE if name in is_numeric else _role_of_text(frame[name]) for name in frame.columns.tolist()}
+    table, is_numeric, names = _Table(frame, numeric, has_header), set(numeric), frame.columns.tolist()
+    if chosen.keys() >= set(names):  # as in a transposed table
+        return {name: MEASURE if chosen[name] == "measure" else ColumnRole(chosen[name], CHOSEN) for name in names}
+    roles = {name: MEASURE if name in is_numeric else _role_of_text(frame[name]) for name in names}
     roles |= dict.fromkeys(_counting_columns(table), ROW_NUMBERS)
     for name in filter(_ANY_HEADING.fullmatch, numeric):
         fitting = (rule for rule in _HEADING_RULES if re.fullmatch(rule.heading, name))
@@ -162,5 +154,5 @@ def _counting_columns(table: _Table) -> Iterator[str]:
 
 
 def _empty_columns(frame: pd.DataFrame) -> list[str]:
-    suspects = frame.columns[frame[:1].isna().all()] if len(frame) > 2 else ()
+    suspects = frame.columns[frame[:1].isna().to_numpy()[0]] if len(frame) > 2 else ()
     return [name for name in suspects if frame[name].isna().all()]

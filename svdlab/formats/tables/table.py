@@ -75,12 +75,9 @@ class Table:
 
     @cached_property
     def numeric_columns(self) -> list[str]:
-        """Those with a bad cell too, so that none is dropped unseen."""
-        return [
-            name
-            for name, kind in zip(self.frame.columns.tolist(), self.frame.dtypes, strict=True)
-            if kind.kind in "iufc" or name in self.faults
-        ]
+        """The columns of numbers. One with a bad cell counts, so that it is not dropped without a message."""
+        kinds = zip(self.frame.columns.tolist(), self.frame.dtypes.tolist(), strict=True)
+        return [name for name, kind in kinds if kind.kind in "iufc" or name in self.faults]
 
     @property
     def text_columns(self) -> list[str]:
@@ -203,7 +200,7 @@ class Table:
 
 
 def frame_of(values: Array) -> pd.DataFrame:
-    return pd.DataFrame(values, columns=[unnamed(position) for position in range(values.shape[1])], copy=False)
+    return pd.DataFrame(values, columns=list(map(unnamed, range(values.shape[1]))), copy=False)
 
 
 def unnamed(position: int) -> str:

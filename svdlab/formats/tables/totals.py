@@ -1,12 +1,14 @@
 """Rows of totals, subtotals and means. One is left out only if its figures bear that out."""
 
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from svdlab.core.arrays import Array
 from svdlab.formats.tables.numbers import is_number, rough_value
+
+Column: TypeAlias = "pd.Series[Any]"
 
 _SUM = (
     r"sub-?totals?|sous-total|totals?|totale[sn]?|totaal|totalt|sum|summa|suma|soma|somme|[a-zäöüß]*summe|"
@@ -31,7 +33,7 @@ def totals_rows(body: pd.DataFrame) -> tuple[list[int], list[int]]:
     """Return the numbers of the rows that summarise others, and of those that are only called so."""
     if len(body) < 3:
         return [], []
-    labelled, is_unlabelled_end = _labelled(body), pd.isna(body.iloc[-1, 0]) and _is_text(body.iloc[1, 0])
+    labelled, is_unlabelled_end = _labelled(body), pd.isna(body.iloc[-1, 0]) and not is_number(str(body.iloc[1, 0]))
     candidates = np.union1d(labelled, [len(body) - 1]) if is_unlabelled_end else labelled
     if not len(candidates):
         return [], []
@@ -46,7 +48,8 @@ def totals_rows(body: pd.DataFrame) -> tuple[list[int], list[int]]:
         blocks = running[row] - running[before], running[after] - running[row], running[-1]
         if row in labelled:  # some columns may hold shares or means, which do not add up
             agreeing = [adds_up(figures[row], sums) | adds_up(figures[row], mean) for sums in blocks]
-            holds = any(2 * agrees[filled].sum() >= filled.sum() + (filled.sum() == 2) for agrees in agreeing)
+            needed = 2 if filled.sum() == 2 else filled.sum() / 2
+            holds = any(agrees[filled].sum() >= needed for agrees in agreeing)
         else:
             holds = adds_up(figures[row], running[-1], 1e-9)[filled].all()
         # Figures stand right of their label. What stands left of it is an id, such as 3 after 1 and 2.
@@ -66,11 +69,7 @@ def _labelled(body: pd.DataFrame) -> Array:
     return np.flatnonzero(called)
 
 
-def _is_text(cell: object) -> bool:
-    return not is_number(str(cell))
-
-
-def _rough(column: "pd.Series[Any]") -> "pd.Series[float]":
+def _rough(column: Column) -> Column:
     if column.dtype.kind in "iuf":
         return column.astype(float)
     codes, distinct = pd.factorize(column)

@@ -51,7 +51,7 @@ def read_workbook(source: Source, options: TableOptions, keep_text: KeepText | N
     blocks = batched(islice(_rows(sheet, merged), layout.body, None), BLOCK_CELLS // len(layout.names) + 1)
     body = pd.concat([_frame(block, len(layout.names)) for block in blocks] or [_frame([], len(layout.names))])
     last_rows = [[as_text(cell).strip() for cell in row] for row in body[-FOOTNOTE_ROWS:].itertuples(index=False)]
-    count, layout = without_footer(last_rows, layout)
+    count, layout = without_footer(reversed(last_rows), layout)
     body = body[: len(body) - count].infer_objects()
     body.index = pd.RangeIndex(layout.body + 1, layout.body + 1 + len(body))
     kept = kept_as_text(source.name, layout, options, keep_text)
@@ -75,11 +75,9 @@ def _names(workbook: CalamineWorkbook) -> list[str]:
         for sheet in workbook.sheets_metadata
         if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
     ]
-    return (
-        names
-        if len(names) == 1
-        else [name for name in names if workbook.get_sheet_by_name(name, load_merged_cells=False).height]
-    )
+    if len(names) == 1:
+        return names
+    return [name for name in names if workbook.get_sheet_by_name(name, load_merged_cells=False).height]
 
 
 def _rows(sheet: CalamineSheet, merged: list[tuple[tuple[int, int], tuple[int, int]]]) -> Iterator[list[Any]]:

@@ -1,27 +1,18 @@
-"""The one writer of tables. Excel opens its files rightly, and takes no text in them for a formula."""
+"""Writing tables. Excel opens its files correctly, and takes no text in them for a formula."""
 
-import csv
 import io
 import math
-import re
 from collections.abc import Mapping
 from itertools import chain
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from svdlab.choices import TABLE_SUFFIXES
-from svdlab.core.parallel import in_parallel
 from svdlab.errors import InputError
 from svdlab.formats.tables.numbers import complex_text
 
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CHARACTERS = 1_048_576, 16_384, 32_767
-BLOCK_CELLS = 500_000  # written by one core at a time
-
-_FORMULA = r"\s*[=+\-@＝＋－＠]|[\t\r]"
-_HARMLESS = r"[+-]?(\d+([.,]\d*)?|\.\d+)([eE][+-]?\d+)?([+-][\d.]+(e[+-]\d+)?i)?|[+-]+"
-_NEEDS_QUOTES = r'[,;\t"\r\n]'
 
 
 def write_table(frame: pd.DataFrame, suffix: str = ".csv", *, index: bool = False) -> bytes:
@@ -40,29 +31,9 @@ def write_table(frame: pd.DataFrame, suffix: str = ".csv", *, index: bool = Fals
 
 def write_csv(frame: pd.DataFrame, *, index: bool = False, header: bool = True, separator: str = ",") -> bytes:
     """Write UTF-8 with the mark that Excel needs. Text that could start a formula gets an apostrophe before it."""
-    import pyarrow as pa
-    from pyarrow import csv as arrow_csv
+    from svdlab.formats.tables.csv_output import csv_bytes
 
-    names, columns = _columns(frame, index)
-    columns = [column if column.dtype.kind in "iuf" else _escape_formulas(column) for column in columns]
-    quoted = any(column.str.contains(_NEEDS_QUOTES).any() for column in columns if column.dtype.kind not in "iuf")
-    top = io.StringIO()
-    if header:
-        quote_all = re.search(_NEEDS_QUOTES, "".join(names))
-        csv.writer(
-            top, delimiter=separator, lineterminator="\n", quoting=csv.QUOTE_ALL if quote_all else csv.QUOTE_MINIMAL
-        ).writerow(_escape_formulas(pd.Series(names)))
-    style = arrow_csv.WriteOptions(
-        include_header=False, delimiter=separator, quoting_style="needed" if quoted else "none"
-    )
-    table, step = pa.table([pa.array(column) for column in columns], names), max(BLOCK_CELLS // (len(names) or 1), 256)
-
-    def block(start: int) -> Any:
-        file = pa.BufferOutputStream()
-        arrow_csv.write_csv(table.slice(start, step), file, style)
-        return file.getvalue()
-
-    return b"".join([top.getvalue().encode("utf-8-sig"), *in_parallel(block, range(0, len(table), step))])
+    return csv_bytes(_as_written(frame, index), header, separator)
 
 
 def write_xlsx(sheets: Mapping[str, pd.DataFrame], *, index: bool = False) -> bytes:
@@ -74,9 +45,9 @@ def write_xlsx(sheets: Mapping[str, pd.DataFrame], *, index: bool = False) -> by
         for title, frame in sheets.items():
             if len(frame) >= EXCEL_ROWS or frame.shape[1] + index > EXCEL_COLUMNS:
                 raise InputError(f"{len(frame):,} × {frame.shape[1]:,} cells do not fit an Excel sheet: save as CSV.")
-            sheet, (names, columns) = workbook.add_worksheet(title), _columns(frame, index)
+            sheet, written = workbook.add_worksheet(title), _as_written(frame, index)
             sheet.freeze_panes(1, int(index))
-            for row, cells in enumerate(chain([names], zip(*columns, strict=True))):
+            for row, cells in enumerate(chain([tuple(written.columns)], written.itertuples(index=False, name=None))):
                 for column, cell in enumerate(cells):
                     if _is_exact_in_excel(cell):
                         sheet.write_number(row, column, cell)
@@ -85,18 +56,15 @@ def write_xlsx(sheets: Mapping[str, pd.DataFrame], *, index: bool = False) -> by
     return file.getvalue()
 
 
-def _columns(frame: pd.DataFrame, index: bool) -> tuple[list[str], list["pd.Series[Any]"]]:
-    names, columns = [str(name) for name in frame.columns], [column for _, column in frame.items()]
-    columns = [
-        column.map(complex_text, na_action="ignore") if column.dtype.kind == "c" else column for column in columns
-    ]
-    return ([str(frame.index.name or ""), *names], [frame.index.to_series(), *columns]) if index else (names, columns)
-
-
-def _escape_formulas(column: "pd.Series[Any]") -> "pd.Series[Any]":
-    text = column.astype("str")
-    risky = text.str.match(_FORMULA)
-    return text.mask(risky & ~text.str.fullmatch(_HARMLESS), "'" + text) if risky.any() else text
+def _as_written(frame: pd.DataFrame, index: bool) -> pd.DataFrame:
+    """Make text of the headings and of complex numbers, and with `index` a first column of the row names."""
+    written = frame.set_axis(list(map(str, frame.columns.tolist())), axis=1)
+    for at, kind in enumerate(frame.dtypes.tolist()):
+        if kind.kind == "c":
+            written.isetitem(at, frame.iloc[:, at].map(complex_text, na_action="ignore").array)
+    if index:
+        written.insert(0, str(frame.index.name or ""), frame.index.to_flat_index(), allow_duplicates=True)
+    return written
 
 
 def _is_exact_in_excel(cell: object) -> bool:

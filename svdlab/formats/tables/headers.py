@@ -1,0 +1,115 @@
+"""Whether a table's first row is a header."""
+
+import re
+from itertools import pairwise, zip_longest
+
+import numpy as np
+
+from svdlab.errors import AmbiguousInput
+from svdlab.formats.tables.grid import Grid, Row, excerpt
+from svdlab.formats.tables.numbers import is_missing, is_number, rough_value
+
+AXIS_CELLS, AXIS_SAMPLE = 50, 2000  # a first row of this many numbers in even steps is no accident
+
+_HEADING = re.compile(
+    r"(.*[ _])?(id|names?|labels?|index|samples?|country|region|year|date|time|terms?|words?|genes?|users?|items?)"
+    r"|(user|item|movie)id|.*\\.*",
+    re.IGNORECASE,
+)
+
+
+def lacks_corner(grid: Grid, row: Row, below: list[Row]) -> bool:
+    """Tell whether the header lacks the cell above the row names, as R writes it."""
+    firsts = [other[0] for other in below]
+    if grid.right < grid.width or not below:
+        return False
+    if all(map(is_number, row)):
+        return 0 not in grid.numeric or (_counts_from_zero(row) and _counts_from_zero(firsts) and len(row) > 1)
+    return not grid.numbers(row) and (0 not in grid.numeric or _are_row_numbers(firsts))
+
+
+def is_header(grid: Grid, row: Row, below: list[Row]) -> bool:
+    if not below:
+        return not any(map(is_number, row))
+    is_indexed = grid.numeric == {0} and not row[0] and _are_row_numbers([other[0] for other in below])
+    if not grid.numeric or is_indexed:
+        return not _resembles_data(row, below)
+    words, numbers = grid.words(row), grid.numbers(row)
+    names = [word for word in words if not re.match(r"[-+(.,]?\d", word)]
+    if not numbers:
+        return bool(names) or len(words) > 1 or any(re.fullmatch(r"\d+ ?[^\W\d]+", word) for word in words)
+    if len(names) > 1 or (names and grid.left not in grid.numeric and _are_labels(numbers) and len(numbers) > 1):
+        return True
+    return is_axis(row, numbers, below) or _is_header_of_numbers(grid, row, below)
+
+
+def _is_header_of_numbers(grid: Grid, row: Row, below: list[Row]) -> bool:
+    """Tell whether years, wavelengths or item numbers head the columns, beside a corner that is no number."""
+    corner, labels = row[grid.left] if grid.left < len(row) else "", grid.numbers(row)
+    side = [other[grid.left] for other in below if grid.left < len(other)]
+    if re.match(r"[-+(.,]?\d", corner) or is_number(corner) or len(set(labels)) < len(labels):
+        return False
+    if len(labels) < len(grid.numeric - {grid.left}):
+        return False
+    if not corner:
+        is_long = len(labels) > 6 or _are_years(labels)
+        counted = _counts_from_zero(labels) and all(map(str.isdigit, side)) and len(set(side)) == len(side)
+        return grid.left not in grid.numeric or counted or (_rises(labels) and (is_long or _are_row_numbers(side)))
+    if _HEADING.fullmatch(corner) and not any(map(_HEADING.fullmatch, side)):
+        return len(labels) > 1 and (_rises(labels) or _rises(labels[::-1]) or all(map(str.isdigit, labels)))
+    others = [grid.numbers(other) for other in below]
+    if is_missing(corner) or len(labels) < 2 or not _rises(labels):
+        return False
+    if _are_years(labels) and not any(map(_are_years, others)):
+        return True
+    if len(labels) < 3 or not _is_even(labels) or any(len(other) > 2 and _is_even(other) for other in others):
+        return False
+    if len(labels) > 5 or grid.left in grid.numeric or not all(cell.isdigit() for cell in others[0]):
+        return True
+    raise AmbiguousInput(
+        f"The first row of {grid.name}, {excerpt(row)}, may be a header or data.",
+        {"a header": ("header", True), "a row of data": ("header", False)},
+    )
+
+
+def is_axis(row: Row, numbers: Row, below: list[Row]) -> bool:
+    """Tell whether a whole row is wavelengths or column numbers: it goes in even steps, and the next row does not."""
+    if len(numbers) < max(len(row), AXIS_CELLS) or not below or not is_number(row[0]):
+        return False
+    steps, following = (np.diff([rough_value(cell) for cell in cells[:AXIS_SAMPLE]]) for cells in (row, below[0]))
+    is_even = steps[0] != 0 and np.allclose(steps, steps[0], rtol=0.02, atol=0)
+    return bool(is_even and (following > 0).any() and (following < 0).any())
+
+
+def _resembles_data(row: Row, below: list[Row]) -> bool:
+    """Tell whether a row of text is data: a cell recurs below, or has the pattern of the next, as u17 and u4 do."""
+    for cell, *others in zip_longest(row, *below, fillvalue=""):
+        pattern = re.sub(r"\d+", "0", cell)
+        if cell and (cell in others or ("0" in pattern and pattern == re.sub(r"\d+", "0", others[0]))):
+            return True
+    return False
+
+
+def _rises(cells: Row) -> bool:
+    return all(a < b for a, b in pairwise(map(rough_value, cells)))
+
+
+def _is_even(cells: Row) -> bool:
+    return len({round(b - a, 9) for a, b in pairwise(map(rough_value, cells))}) == 1
+
+
+def _are_labels(cells: Row) -> bool:
+    return all(map(str.isdecimal, cells)) and _rises(cells)
+
+
+def _are_row_numbers(cells: Row) -> bool:
+    """Tell whether cells number the rows. A few may rise by chance, so those must also count in ones from 0 or 1."""
+    return _are_labels(cells) and (len(cells) > 5 or int(cells[-1]) <= len(cells))
+
+
+def _are_years(cells: Row) -> bool:
+    return bool(cells) and all(re.fullmatch(r"(19|20)\d\d", cell) for cell in cells)
+
+
+def _counts_from_zero(cells: Row) -> bool:
+    return list(cells) == [str(count) for count in range(len(cells))]
