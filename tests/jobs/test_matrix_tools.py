@@ -121,6 +121,15 @@ def test_the_suspects_are_the_planted_errors(size):
     assert svdlab.split(clean).suspects.empty
 
 
+@pytest.mark.parametrize("shape", [(1000, 10), (200, 8), (10, 200)])
+def test_a_narrow_table_has_no_suspects_but_its_errors(shape):
+    truth, rng = planted(*shape, 3 if shape[0] > 10 else 2)
+    clean, wrong = truth + rng.normal(0, 0.01, shape), np.zeros(shape, bool)
+    wrong[[1, 4, 7], [2, 5, 6]] = True
+    assert svdlab.split(clean).suspects.empty
+    assert np.array_equal(svdlab.split(clean + 20 * wrong).repaired != clean + 20 * wrong, wrong)
+
+
 @pytest.mark.parametrize(
     "write",
     [
