@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 from sklearn import cluster, datasets, metrics
 
+import svdlab
 from benchmarks.harness import Row, command, timed
-from svdlab.core.clustering import graphs, labels, modes
 
 
 def spectral(points, clusters):
-    return labels.spectral_labels(modes.lowest_modes(graphs.default_graph(points), clusters + 1), clusters)
+    """The whole estimator, which also suggests counts up to 40 and measures the silhouette."""
+    return svdlab.SpectralClustering(clusters, scale=False).fit_predict(points)
 
 
 def peer_spectral(points, clusters):
@@ -23,7 +24,7 @@ def peer_spectral(points, clusters):
 def clustered(task, sets):
     figures = []
     for method in spectral, peer_spectral:
-        runs = [(timed(partial(method, points, len(set(truth))), 1), truth) for points, truth in sets]
+        runs = [(timed(partial(method, points, len(set(truth)))), truth) for points, truth in sets]
         agreement = np.mean([metrics.adjusted_rand_score(truth, found) for (_, found), truth in runs])
         figures += [sum(seconds for (seconds, _), _ in runs), agreement]
     return Row(task, figures[0], "SpectralClustering", figures[2], f"ARI {figures[1]:.3f}, its {figures[3]:.3f}")
@@ -34,6 +35,9 @@ def run(data):
         shapes = [pd.read_csv(path).to_numpy() for path in sorted(data.glob("shapes/*.csv"))]
         yield clustered(f"Clustering, {len(shapes)} shapes", [(shape[:, :-1], shape[:, -1]) for shape in shapes])
     yield clustered("Clustering, moons of 100,000", [datasets.make_moons(100_000, noise=0.08, random_state=3)])
+    for count in 2000, 2001:  # either side of the change from neighbours to landmarks
+        blobs = datasets.make_blobs(count, 50, centers=5, cluster_std=12, random_state=5)
+        yield clustered(f"Clustering, blobs of {count:,} × 50", [blobs])
     with tempfile.TemporaryDirectory() as scratch:
         for count in 100_000, 1_000_000:
             points, output = Path(scratch, "points.csv"), Path(scratch, "out.csv")

@@ -1,6 +1,9 @@
-"""The library's matrix estimators beside scikit-learn's."""
+"""The matrix estimators beside scikit-learn's, and `svdlab decompose` on a very large sparse matrix."""
 
+import sys
+import tempfile
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 from scipy import sparse
@@ -8,12 +11,26 @@ from sklearn import decomposition, impute
 from sklearn.experimental import enable_iterative_imputer  # noqa: F401
 
 import svdlab
-from benchmarks.harness import Row, timed
+from benchmarks.harness import Row, command, timed
+
+ARPACK = "import sys, scipy.sparse as s; s.linalg.svds(s.load_npz(sys.argv[1]), 10)"
 
 
 def run(data):
     yield from truncated_svd()
     yield from completion()
+    yield large_sparse()
+
+
+def large_sparse():
+    """Random entries give a flat spectrum, which is the slowest case."""
+    matrix = sparse.random_array((10**6, 10**6), density=5e-6, rng=np.random.default_rng(0))
+    with tempfile.TemporaryDirectory() as scratch:
+        sparse.save_npz(path := Path(scratch, "matrix.npz"), matrix.tocsr(), compressed=False)
+        seconds, peak = command("decompose", path, "--rank", 10)
+        peer, peer_peak = command("-c", ARPACK, path, program=sys.executable)
+    remark = f"{peak:.0f} MB, its {peer_peak:.0f} MB"
+    return Row("`svdlab decompose`, 10 of sparse 1,000,000², 5 million entries", seconds, "ARPACK", peer, remark)
 
 
 def completion():

@@ -1,16 +1,18 @@
 """PCA beside scikit-learn's, R's and FactoMineR's."""
 
 import json
-import time
+import tempfile
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from sklearn import decomposition
 
-from benchmarks.harness import Row, timed
+from benchmarks.harness import Row, command, timed
 from svdlab.core.pca import diagnostics
 from svdlab.core.pca.components import pca
+from svdlab.formats.tables import write_csv
 
 COMPONENTS = 10
 
@@ -35,7 +37,16 @@ def beside_scikit_learn(shape, values):
         )
         remark = f"error {error(model.eigenvalues):.0e}, its {error(peer.explained_variance_):.0e}"
         yield Row(f"PCA, {shape} {len(values)} × {values.shape[1]}", seconds, f"PCA, {solver}", peer_seconds, remark)
-    time.sleep(0.2)
+
+
+def wide_and_tall():
+    frame, seconds = pd.DataFrame(table(100_000, 50).round(4)), []
+    with tempfile.TemporaryDirectory() as scratch:
+        path, output = Path(scratch, "table.csv"), Path(scratch, "scores.parquet")
+        for oriented in frame.T, frame:
+            path.write_bytes(write_csv(oriented.add_prefix("x")))
+            seconds.append(command("pca", path, "--rank", COMPONENTS, "-o", output)[0])
+    return Row("`svdlab pca`, 50 × 100,000 CSV", seconds[0], "its transpose", seconds[1])
 
 
 def against_factominer(folder):
@@ -51,7 +62,7 @@ def against_factominer(folder):
         ),
         "individuals: dist, then coord,ctr,cos2 for dims 1-3": (
             rows.scores * np.sqrt(count / (count - 1)),
-            100 * rows.contributions,
+            100 * rows.contributions(),
             rows.cos2,
         ),
     }
@@ -71,5 +82,6 @@ def run(data):
     for shape, size in {"wide": (500, 20_000), "squarish": (3000, 2000), "tall": (1_000_000, 50)}.items():
         yield from beside_scikit_learn(shape, table(*size))
     yield from beside_scikit_learn("tall, offset 1e8,", table(100_000, 50) + 1e8)
+    yield wide_and_tall()
     if data:
         yield from against_factominer(data / "tables")

@@ -14,13 +14,14 @@ from svdlab.progress import Progress, silent, stage
 FIRST_RANK, MOST_RANK = 8, 100
 # The largest m·n·k², which is a round's work, and (m + n)·k², which is its memory.
 MOST_WORK, MOST_MOMENTS = 2e10, 1.5e7
+# A long table is fitted on this many rows, and on more until each column has this many known cells.
 FITTED_ROWS, FITTED_A_COLUMN = 10_000, 100
 BLOCK_NUMBERS = 2_000_000
 # A tenth of the known cells is hidden at a time, until this many have been.
 FOLDS, ENOUGH_HIDDEN = 10, 400
-WORTH_A_RANK = 1.02  # a higher rank must lower the squared error by this factor
+LEAST_GAIN = 1.02  # a higher rank must lower the squared error by this factor
 # A fit ends at this mean change of the noise's logarithm in a round, or after this many rounds.
-ROUGHLY, FULLY = (1e-2, 25), (1e-3, 150)
+ROUGH_FIT, FULL_FIT = (1e-2, 25), (1e-3, 150)
 # Noise variances, as shares of a column's. Starting low keeps weak components from being taken for noise.
 FIRST_NOISE, LEAST_NOISE = 0.01, 1e-12
 SHARED_NOISE_CELLS = 2  # each column's noise is drawn towards the common one, as if by this many cells
@@ -59,7 +60,7 @@ class Holdout:
 
     @property
     def best_rank(self) -> int:
-        return int(np.argmax(self.by_rank**2 <= WORTH_A_RANK * self.by_rank.min() ** 2 + 100 * LEAST_NOISE))
+        return int(np.argmax(self.by_rank**2 <= LEAST_GAIN * self.by_rank.min() ** 2 + 100 * LEAST_NOISE))
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +110,7 @@ def fit_imputer(values: Array, rank: int | None = None, *, progress: Progress = 
             break
         ceiling = min(2 * ceiling, most)
     chosen = ceiling if rank else holdout.best_rank if holdout else min(1, most)
-    return Imputer(mean, scale, _fit(cells, 1.0 * known, chosen, FULLY, stage(progress, 0.7, 1)), holdout)
+    return Imputer(mean, scale, _fit(cells, 1.0 * known, chosen, FULL_FIT, stage(progress, 0.7, 1)), holdout)
 
 
 def impute_missing(values: Array, *, progress: Progress = silent) -> tuple[Array, int]:
@@ -140,7 +141,7 @@ def _hold_out(cells: Array, known: Array, scale: Array, ceiling: int, progress: 
         seen = 1.0 * known
         seen.flat[hidden] = 0
         shown = cells * seen
-        factors = _fit(shown, seen, ceiling, ROUGHLY, progress)
+        factors = _fit(shown, seen, ceiling, ROUGH_FIT, progress)
         scores, loadings = factors.scores(shown, seen)[0], factors.loadings
         rows, columns = np.divmod(hidden, cells.shape[1])
         errors, units = cells[rows, columns] - loadings[columns, -1], np.square(scale[columns] / scale.max())

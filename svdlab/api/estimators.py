@@ -16,7 +16,8 @@ from svdlab.formats.source import Source
 from svdlab.formats.tables import Table, read_table
 from svdlab.formats.tables.options import TableOptions
 from svdlab.formats.tables.table import frame_of
-from svdlab.jobs.observations import Observations, Preparation
+from svdlab.jobs.observations import Observations
+from svdlab.jobs.observations.preparation import Preparation
 from svdlab.jobs.observations.recoding import Recoding
 
 GROUPS = "(group)"  # the column for groups that are given beside the data
@@ -48,7 +49,7 @@ class TableEstimator(BaseEstimator):  # type: ignore[misc]
         """Prepare validated values for the jobs, with the names of their rows and columns."""
         names = getattr(self, "feature_names_in_", None)
         frame = frame_of(values) if names is None else pd.DataFrame(values, columns=names, copy=False)
-        columns, has_names = tuple(frame.columns), isinstance(X, pd.DataFrame)
+        columns, has_names = tuple(frame.columns.tolist()), isinstance(X, pd.DataFrame)
         frame = frame.set_axis(X.index) if has_names else frame
         frame = frame if groups is None else frame.assign(**{GROUPS: np.asarray(groups, str)})
         table = Table("the data", frame, TableOptions(row_names=has_names), source=Source.of(X) if is_path(X) else None)

@@ -10,7 +10,8 @@ from svdlab.api.inputs import FilePath, tell
 from svdlab.errors import InputError
 from svdlab.formats import tables
 from svdlab.formats.tables.options import TableOptions
-from svdlab.jobs.observations import Preparation, observe
+from svdlab.jobs.observations import observe
+from svdlab.jobs.observations.preparation import Preparation
 from svdlab.wording import listed
 
 
@@ -41,6 +42,7 @@ def read_observations(
     columns: Sequence[str] | None = None,
     impute: bool = False,
     label: str | None = None,
+    leave_out: Sequence[str] = (),
     **options: Any,
 ) -> pd.DataFrame:
     """Read the numbers that PCA and clustering use: no ids, groups, constant columns or missing values.
@@ -54,6 +56,8 @@ def read_observations(
         Fill missing values, in place of dropping their rows.
     label : str, optional
         A column of groups, to leave out.
+    leave_out : list of str
+        Rows to leave out before anything is imputed, by name or as "row 7".
     **options
         As for `read_table`.
 
@@ -62,7 +66,8 @@ def read_observations(
     DataFrame of shape (observations, variables)
     """
     table = tables.read_table(path, table_options(options))
-    data = observe(table, Preparation(tuple(columns) if columns else None, impute=impute, label=label))
+    rows = (leave_out,) if isinstance(leave_out, str) else tuple(leave_out)
+    data = observe(table, Preparation(tuple(columns) if columns else None, impute=impute, label=label, leave_out=rows))
     tell([*table.notes, *data.notes])
     return pd.DataFrame(data.values, table.frame.index[data.rows], list(data.columns))
 

@@ -59,13 +59,7 @@ def cluster(
         f"{output}: {len(sizes)} clusters of {', '.join(map(str, sizes))} rows"
         + "".join(f"; {name} {score:.3f}" for name, score in scores.items() if score is not None)
         + f"\nThe spectrum suggests: {', '.join(map(str, suggested)) or 'nothing'}",
-        {
-            "rows": len(data.rows),
-            "columns": data.columns,
-            "sizes": sizes,
-            "suggested": suggested,
-            **scores,
-        },
+        {"rows": len(data.rows), "columns": data.columns, "sizes": sizes, "suggested": suggested, **scores},
         as_json,
         [*advice(data), *result.notes],
     )

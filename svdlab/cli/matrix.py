@@ -44,9 +44,7 @@ def decompose(
     from svdlab.formats.tables import read_table
     from svdlab.jobs import matrix as job
 
-    asked = one_rule(
-        {"fixed": rank, "energy": energy, "error": error, "noise": noise or None},
-    )
+    asked = one_rule({"fixed": rank, "energy": energy, "error": error, "noise": noise or None})
     factors = Output(output, is_folder=True) if scheduler else Output(output, MATRIX_SUFFIXES)
     if scheduler:
         from svdlab.jobs import distributed
@@ -123,9 +121,8 @@ def solve(
     facts |= {"suggested_rank": result.suggested_rank}
     facts |= {"solution_imaginary": values.imag} if np.iscomplexobj(values) else {}
     shown = np.array2string(values, separator=", ", threshold=SHOWN_VALUES, formatter={"all": "{:.7g}".format})
-    advice = f"; if the data is noisy, try --rank {result.suggested_rank}" * (
-        (result.suggested_rank or result.rank) < result.rank
-    )
+    suggested = result.suggested_rank or result.rank
+    advice = f"; if the data is noisy, try --rank {suggested}" if suggested < result.rank else ""
     summary = f"Solution: {shown}\nResidual {result.residual:.7g} at rank {result.rank}{advice}"
     print_result(summary, facts, as_json, result.notes)
 
@@ -192,7 +189,8 @@ def split(
             run.write_report(describe(result))
     suspects = result.suspects
     lines = [f"Suspect cells: {len(suspects):,} of {result.matrix.values.size:,}"]
-    lines += [suspects.head(SHOWN_VALUES).to_string(index=False)] * (not suspects.empty)
+    if not suspects.empty:
+        lines.append(suspects.head(SHOWN_VALUES).to_string(index=False))
     print_result("\n".join(lines), {"suspects": suspects.to_dict("records")}, as_json, result.notes)
 
 

@@ -12,7 +12,8 @@ from svdlab.cli.option_groups import option_group
 from svdlab.errors import InputError
 
 if TYPE_CHECKING:
-    from svdlab.jobs.observations import Observations, Preparation
+    from svdlab.jobs.observations import Observations
+    from svdlab.jobs.observations.preparation import Preparation
 
 PANEL = "Preparing the table"
 
@@ -49,7 +50,7 @@ class PreparationOptions:
 
     def preparation(self, **more: Any) -> "Preparation":
         from svdlab.formats.tables import read_table
-        from svdlab.jobs.observations import Preparation
+        from svdlab.jobs.observations.preparation import Preparation
 
         if self.pareto and self.scale is not None:
             raise InputError("--pareto is a scaling of its own: leave out --scale and --no-scale.")

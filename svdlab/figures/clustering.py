@@ -12,7 +12,7 @@ from svdlab.core.clustering.labels import SILHOUETTE_POINTS
 from svdlab.core.clustering.modes import LaplacianEigenpairs
 from svdlab.figures import charts, observations, references
 from svdlab.figures.charts import chart_text
-from svdlab.figures.content import Description, Headline, Listing, Section
+from svdlab.figures.content import Block, Description, Headline, Listing, Section
 from svdlab.figures.points import coloured_dots, drawn_rows, sample_caption, scatter
 from svdlab.figures.recipe import Recipe, call, command
 from svdlab.jobs import clustering as job
@@ -77,7 +77,7 @@ def beside_kmeans(clusters: Clusters, run: StepRunner) -> Section:
 
 
 def profile(found: profiles.Profiles) -> Section:
-    table = found.deviations.iloc[:, profiles.telling_columns(found)].T
+    table = found.deviations.iloc[:, profiles.most_distinct_columns(found)].T
     cells = _standardised(table) | {"x": [str(number) for number in table.columns]}
     return [
         Listing(profiles.summary_table(found)),
@@ -87,9 +87,8 @@ def profile(found: profiles.Profiles) -> Section:
 
 
 def heat_map(clusters: Clusters, run: StepRunner) -> Section:
-    found = run(
-        "Ordering the heat map", profiles.heat_map, clusters, run("Profiling the clusters", profiles.profile, clusters)
-    )
+    means = run("Profiling the clusters", profiles.profile, clusters)
+    found = run("Ordering the heat map", profiles.heat_map, clusters, means)
     table, sizes = found.cells, np.bincount(found.clusters)[1:]
     names, ends = list(map(chart_text, table.columns)), np.cumsum(sizes) - 0.5
     cells = _standardised(table) | {"text": [names] * len(table), "hoverinfo": "text+y+z"}
@@ -127,11 +126,8 @@ def _variable_axis(table: pd.DataFrame) -> dict[str, Any]:
 
 
 def embedding(clusters: Clusters, eigenpairs: LaplacianEigenpairs) -> Section:
-    drawn = drawn_rows(len(clusters.labels))
-    places = (
-        eigenpairs.graph.membership[drawn]
-        @ eigenpairs.embedding(max(eigenpairs.own_clusters(len(clusters.sizes)), 2))[:, :3]
-    )
+    drawn, count = drawn_rows(len(clusters.labels)), max(eigenpairs.own_clusters(len(clusters.sizes)), 2)
+    places = eigenpairs.graph.membership[drawn] @ eigenpairs.embedding(count)[:, :3]
     first = 2 if eigenpairs.graph.kind == "textbook" else 1
     axes = [f"Eigenvector {first + at}" for at in range(places.shape[1])]
     return [
@@ -166,9 +162,11 @@ def spectrum(eigenpairs: LaplacianEigenpairs, count: int) -> Section:
         charts.chart("Eigengaps", "Clusters k", "λₖ₊₁ / λₖ", [bars], yaxis=charts.LOG_AXIS),
     )
     caption = f"The largest gaps, in orange, suggest these numbers of clusters: {', '.join(map(str, suggested))}."
-    caption += " The first also counts the small, distant groups." * bool(eigenpairs.graph.distant_count)
+    if eigenpairs.graph.distant_count:
+        caption += " The first also counts the small, distant groups."
     count = eigenpairs.own_clusters(count)
-    return [[charts.mark(figure, f" k = {count}", x=count) for figure in figures], *[caption] * bool(suggested)]
+    marked: list[Block] = [charts.mark(figure, f" k = {count}", x=count) for figure in figures]
+    return [marked, caption] if suggested else [marked]
 
 
 def _recipe(result: Clustering) -> Recipe:

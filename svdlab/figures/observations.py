@@ -64,18 +64,20 @@ def reading_lines(data: Observations) -> list[str]:
     how, table = data.preparation, data.table
     if not table.source:
         return []
-    keywords, aside = table_keywords(table.options), find_rows(table, how.leave_out + how.supplementary_rows)
-    dropping = f".drop(index={table.frame.index[aside].tolist()}, errors='ignore')" * bool(len(aside))
+    keywords, aside = table_keywords(table.options), how.leave_out + how.supplementary_rows
     if how.method != "pca":
-        words = [name for name in data.recoding.levels if name in table.numeric_columns]
-        typing = f".astype({dict.fromkeys(words, 'category')})" * bool(words)
-        read = call("svdlab.read_table", table.source.name, **keywords)
-        return [f"table = {read}[{data.recoding.sources}].dropna(){dropping}{typing}"]
+        line = f"table = {call('svdlab.read_table', table.source.name, **keywords)}[{data.recoding.sources}]"
+        if aside:
+            line += f".drop(index={table.frame.index[find_rows(table, aside)].tolist()})"
+        if codes := [name for name in data.recoding.levels if name in table.numeric_columns]:
+            line += f".astype({dict.fromkeys(codes, 'category')})"
+        return [f"{line}.dropna()"]
     if unused := [name for name in how.supplementary if name in table.numeric_columns]:
         keywords["roles"] = keywords.get("roles", {}) | dict.fromkeys(unused, "left-out")
     columns = how.columns and [name for name in how.columns if name not in unused]
     given = {"columns": columns, "impute": how.impute or None, "label": how.label if how.label in table.frame else None}
-    return [f"table = {call('svdlab.read_observations', table.source.name, **given, **keywords)}{dropping}"]
+    given["leave_out"] = list(aside) or None
+    return [f"table = {call('svdlab.read_observations', table.source.name, **given, **keywords)}"]
 
 
 def preparation_sentence(data: Observations) -> str:
@@ -93,7 +95,7 @@ def preparation_sentence(data: Observations) -> str:
         NORMALISED.get(steps.normalise or "", ""): steps.normalise,
         f"Variables with a mean under {steps.min_mean or 0:g} were left out.": steps.min_mean,
         "Values were transformed to log₂(x + 1).": steps.log,
-        f"We took the {order} derivative over {window} points (Savitzky and Golay, 1964).": (steps.derivative),
+        f"We took the {order} derivative over {window} points (Savitzky and Golay, 1964).": steps.derivative,
         f"Of {len(data.recoding.numeric):,} variables, the {len(data.columns):,} most variable were kept.": steps.top,
         f"Each variable was centred{SCALED[how.scale]}.": how.method == "pca",
     }

@@ -187,11 +187,9 @@ def _preview(table: Table) -> None:
 
 def _summary(table: Table) -> str:
     """Give the table's size, and whatever is not usual in how it was read."""
-    how = table.how
+    how, encoding = table.how, table.how.encoding or "utf-8"
     facts = {
-        f"read as {ENCODINGS.get(how.encoding or '', how.encoding)} text": not (how.encoding or "utf").startswith(
-            "utf"
-        ),
+        f"read as {ENCODINGS.get(encoding, encoding)} text": not encoding.startswith("utf"),
         f"separated by {MENUS['separator'][1].get(how.separator, how.separator)}": how.separator not in (None, ",", ""),
         "decimal comma": how.decimal == ",",
         f"{counted(how.skip_rows or 0, 'row')} skipped above": how.skip_rows,

@@ -11,7 +11,8 @@ from svdlab.formats.limits import Limits
 from svdlab.formats.tables import read_table
 from svdlab.formats.tables.writing import write_table
 from svdlab.jobs import clustering
-from svdlab.jobs.observations import Preparation, observe
+from svdlab.jobs.observations import observe
+from svdlab.jobs.observations.preparation import Preparation
 from svdlab.samples.tables import IRIS as IRIS_SAMPLE
 from svdlab.samples.tables import SHAPES
 from tests.cli.test_pca import IRIS

@@ -99,8 +99,8 @@ def test_refusals(svdlab, arguments, cause):
 
 def test_without_the_extra_the_message_says_what_to_install(svdlab, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
-    monkeypatch.delitem(sys.modules, "svdlab.jobs.distributed")
-    monkeypatch.delitem(sys.modules, "svdlab.jobs.distributed.parts")
+    for module in "", ".parts", ".schedulers":
+        monkeypatch.delitem(sys.modules, f"svdlab.jobs.distributed{module}")
     monkeypatch.delattr("svdlab.jobs.distributed")
     assert svdlab("pca", "parts", "--scheduler", "local").refused("pip install '.[distributed]'")
 
@@ -127,7 +127,7 @@ def cluster(tmp_path):
 
 def test_the_result_stands_when_a_worker_dies_in_mid_run(svdlab, cluster):
     address, client, workers = cluster
-    write_parts(TABLE, 150)
+    write_parts(TABLE, 24)
     finished, killed_in_time = threading.Event(), threading.Event()
 
     def kill_a_worker_that_holds_results():
@@ -153,5 +153,5 @@ def test_a_cluster_without_workers_is_given_up(svdlab, cluster, monkeypatch):
     write_parts(TABLE, 2)
     for worker in workers:
         worker.kill()
-    monkeypatch.setattr("svdlab.jobs.distributed.parts.WORKER_WAIT_SECONDS", 0.5)
+    monkeypatch.setattr("svdlab.jobs.distributed.schedulers.WORKER_WAIT_SECONDS", 0.5)
     assert svdlab("pca", "parts", "--scheduler", address).refused("no worker")

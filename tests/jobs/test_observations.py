@@ -14,8 +14,9 @@ from svdlab.figures.pca import describe_as_usual
 from svdlab.formats.source import Source
 from svdlab.formats.tables import TableOptions, read_table
 from svdlab.jobs import pca
-from svdlab.jobs.observations import Preparation, observe, recognition
+from svdlab.jobs.observations import observe, recognition
 from svdlab.jobs.observations.annotations import annotate
+from svdlab.jobs.observations.preparation import Preparation
 
 WINE = datasets.load_wine(as_frame=True).data
 
@@ -115,11 +116,12 @@ def test_supplementary_rows_and_columns_are_exported_but_not_fitted(svdlab):
     [
         (gene_counts(), True, Preparation.of("counts", groups="names", leave_out=("control_2",)), None),
         (WINE, False, Preparation(scale="pareto", supplementary=("hue",)), "varimax"),
+        (WINE.mask(WINE * 100 % 17 < 1), False, Preparation(impute=True, leave_out=("0", "121")), None),
         (WINE.assign(kind=np.where(WINE["hue"] > 1, "a", "b")), False, Preparation(method="famd"), None),
         ((WINE[["alcohol", "ash", "hue"]] * 2).round(), False, Preparation(method="mca"), None),
         (gene_counts()[:8], False, Preparation(method="ca"), None),
     ],
-    ids=["counts", "varimax", "famd", "mca", "ca"],
+    ids=["counts", "varimax", "imputed", "famd", "mca", "ca"],
 )
 def test_every_chart_draws_and_the_command_and_the_python_repeat_the_scores(svdlab, frame, transpose, how, rotation):
     frame.to_csv("t.csv")

@@ -11,7 +11,7 @@ from statsmodels.multivariate.factor_rotation import rotate_factors
 import svdlab
 from svdlab.figures.point_labels import LINE, PLACES, place_labels
 from svdlab.jobs import pca
-from svdlab.jobs.observations import Preparation
+from svdlab.jobs.observations.preparation import Preparation
 from svdlab.jobs.pca import tables
 from tests.jobs.test_observations import WINE, gene_counts, table_of
 

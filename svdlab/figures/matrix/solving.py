@@ -30,12 +30,11 @@ def describe(result: SolveResult) -> Description:
             "Residual ‖Ax − b‖", f"{result.residual:.4g}", f"It is {grids.percent(result.relative_residual)} of ‖b‖."
         ),
         Headline("Solution's norm ‖x‖", f"{result.fit.norms[rank - 1]:.4g}", "Over all the right-hand sides."),
-        Headline(f"Singular values kept, of {min(m, n):,}", f"{rank:,}", f"Those that are zero never are. {suggested}"),
+        Headline(f"Singular values kept, of {min(m, n):,}", f"{rank:,}", f"Zeros are never kept. {suggested}"),
         condition_headline(spectrum),
     ]
-    chosen = ", a number chosen by generalised cross-validation (Golub, Heath and Wahba, 1979)" * (
-        result.asked == "gcv"
-    )
+    is_gcv = result.asked == "gcv"
+    chosen = ", a number chosen by generalised cross-validation (Golub, Heath and Wahba, 1979)" if is_gcv else ""
     methods = (
         f"We solved a {m:,} × {n:,} system for {counted(result.right.values.shape[1], 'right-hand side')} by least "
         f"squares of the least norm. The singular value decomposition (Hansen, 1987) was truncated to "
@@ -48,7 +47,7 @@ def describe(result: SolveResult) -> Description:
         "Four subspaces": lambda run: _subspaces(result),
         EXPLORER: lambda run: _explorer(result),
     }
-    cited = [HANSEN, *[GOLUB_HEATH_WAHBA] * bool(chosen)]
+    cited = [HANSEN, GOLUB_HEATH_WAHBA] if is_gcv else [HANSEN]
     return Description("Least squares", headlines, result.notes, sections, methods, cited, _recipe(result))
 
 
@@ -100,7 +99,7 @@ def _explorer(result: SolveResult) -> Section:
             point = {"mode": "markers+text", "text": "suggested", "textposition": "top center", "marker": {"size": 11}}
             figure.add_trace(charts.curve([values[suggested - 1]], "suggested", [suggested], cliponaxis=False, **point))
         figures.append(figure)
-    advice = f" Generalised cross-validation suggests k = {suggested}, if b is noisy." * bool(suggested)
+    advice = f" Generalised cross-validation suggests k = {suggested}, if b is noisy." if suggested else ""
     return [figures, f"A higher k always lowers the residual, but small singular values magnify the noise.{advice}"]
 
 

@@ -112,10 +112,8 @@ class Maps:
         return self.analysis.data.column(name, self._drawn[some]) if name else None
 
     def _titles(self, axes: list[int]) -> list[str]:
-        shares, names = (
-            np.append(self.analysis.model.explained, [0, 0]),
-            component_names(self.analysis.model, max(axes) + 1),
-        )
+        model = self.analysis.model
+        shares, names = np.append(model.explained, [0, 0]), component_names(model, max(axes) + 1)
         return [f"{names[axis]} ({shares[axis]:.1%})" for axis in axes]
 
     @staticmethod

@@ -17,7 +17,8 @@ from svdlab.core.sampling import sample_rows
 from svdlab.errors import InputError, LimitError
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.tables import Table, write_table
-from svdlab.jobs.observations import USUAL, Observations, Preparation, nothing_varies, observe
+from svdlab.jobs.observations import Observations, nothing_varies, observe
+from svdlab.jobs.observations.preparation import USUAL, Preparation
 from svdlab.jobs.steps import StepRunner, run_directly
 from svdlab.progress import Progress, silent, stage
 from svdlab.wording import counted, unique_names

@@ -22,7 +22,7 @@ MAPPED_ROWS, MAPPED_COLUMNS = 300, 40
 
 @dataclass(frozen=True, eq=False)
 class Profiles:
-    """By cluster: the variables' `means`, their standard `deviations` from the whole, and the categories' `shares`."""
+    """By cluster: the variables' `means`, those as z-scores (`deviations`), and the categories' `shares`."""
 
     sizes: Array
     means: pd.DataFrame
@@ -80,21 +80,20 @@ def summary_table(found: Profiles) -> pd.DataFrame:
     return pd.DataFrame(rows, found.means.index.rename("Cluster"))
 
 
-def telling_columns(found: Profiles) -> Array:
+def most_distinct_columns(found: Profiles) -> Array:
     """Choose the variables that differ most between the clusters."""
     return np.sort(np.argsort(-(found.sizes @ found.deviations.to_numpy() ** 2), kind="stable")[:MAPPED_COLUMNS])
 
 
 def heat_map(clusters: Clusters, found: Profiles) -> HeatMap:
     """Sample each cluster, and order its rows and all the variables by Ward's hierarchical clustering."""
-    data, columns = clusters.points.data, telling_columns(found)
+    data, columns = clusters.points.data, most_distinct_columns(found)
     values = data.values[:, columns]
     values = (values - values.mean(axis=0)) / values.std(axis=0, ddof=1).clip(1e-300)
     parts = []
     for number, size in enumerate(found.sizes, 1):
-        members = np.flatnonzero(clusters.labels == number)[
-            sample_rows(size, max(size * MAPPED_ROWS // len(values), 3))
-        ]
+        share = max(size * MAPPED_ROWS // len(values), 3)
+        members = np.flatnonzero(clusters.labels == number)[sample_rows(size, share)]
         parts.append(members[_leaf_order(values[members])])
     rows = np.concatenate(parts)
     cells = pd.DataFrame(values[rows].T, [data.columns[at] for at in columns], data.names(rows))

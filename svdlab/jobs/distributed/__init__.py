@@ -16,18 +16,23 @@ from svdlab.core.ranks import RankRule, Spectrum
 from svdlab.errors import InputError
 from svdlab.formats.tables import AUTOMATIC, NamedMatrix, TableOptions, write_csv
 from svdlab.formats.tables.factors import factor_frames
-from svdlab.jobs import observations
-from svdlab.jobs.distributed.parts import connected, open_parts
 from svdlab.jobs.notes import lowered_rank, tied_values
+from svdlab.jobs.observations import nothing_varies
+from svdlab.jobs.observations.missing import dropped_rows_note
 from svdlab.jobs.pca.tables import component_names
 from svdlab.progress import Progress, stage
 from svdlab.wording import left_out
 
+try:
+    from svdlab.jobs.distributed.parts import open_parts
+    from svdlab.jobs.distributed.schedulers import connected
+except ImportError as error:
+    raise InputError("--scheduler needs Dask: in svdlab's folder, run pip install '.[distributed]'.") from error
+
 
 def check_request(path: Path, output: Path | None, options: TableOptions, in_memory: Mapping[str, object]) -> None:
     """Refuse what cannot be done in parts. `in_memory` holds the command's options that need the whole table."""
-    asked = [name for name, value in in_memory.items() if value] + ["A table option"] * (options != AUTOMATIC)
-    if asked:
+    if asked := [name for name, value in {**in_memory, "A table option": options != AUTOMATIC}.items() if value]:
         raise InputError(f"{asked[0]} needs the table in memory: leave it out, or leave out --scheduler.")
     if output and (output.suffix.lower() in MATRIX_SUFFIXES or any(output.glob("*"))):
         raise InputError(f"With --scheduler the output comes in parts, so {output} must be a new or empty folder.")
@@ -48,9 +53,9 @@ def pca(
     with connected(scheduler) as run:
         summary = parts.summary(run, stage(progress, 0, 0.5 if folder else 1))
         if summary.count < 2 or summary.constant.all():
-            raise observations.nothing_varies(parts.name)
+            raise nothing_varies(parts.name)
         notes = list(left_out(np.compress(summary.constant, parts.columns).tolist(), "constant"))
-        notes += [observations.dropped(parts.rows, summary.count)] if summary.count < parts.rows else []
+        notes += [dropped_rows_note(parts.rows, summary.count)] if summary.count < parts.rows else []
         parts = replace(parts, columns=np.compress(~summary.constant, parts.columns).tolist())
         model = fit(summary.of_columns(~summary.constant))
         if folder:

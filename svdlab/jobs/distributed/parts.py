@@ -1,22 +1,20 @@
 """A table in parts, on Dask. Workers need svdlab installed, and the files at the same paths as here."""
 
-import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import count
 from pathlib import Path
 from typing import Any
 
+import dask.array as da
+import dask.dataframe as dd
 import numpy as np
 import pandas as pd
+from dask.delayed import delayed
 from pyarrow import types
 from pyarrow.dataset import dataset
-from threadpoolctl import threadpool_limits
 
 from svdlab.core.arrays import Array
-from svdlab.core.parallel import WORKERS
 from svdlab.core.pca.summary import Summary, summarise, triangular, typical_row
 from svdlab.errors import InputError
 from svdlab.formats.source import Source
@@ -24,25 +22,12 @@ from svdlab.formats.tables import Table
 from svdlab.formats.tables.options import TableOptions
 from svdlab.formats.tables.roles import MEASURE, TEXT, notes_on
 from svdlab.formats.tables.table import frame_of
+from svdlab.jobs.distributed.schedulers import Compute
 from svdlab.progress import Progress
 from svdlab.wording import listed, quoted
 
-try:
-    import dask.array as da
-    import dask.dataframe as dd
-    from dask.callbacks import Callback
-    from dask.delayed import delayed
-    from distributed import Client, wait
-except ImportError as error:
-    raise InputError("--scheduler needs Dask: in svdlab's folder, run pip install '.[distributed]'.") from error
-
-# A part is in memory about three times over while it is read, and a local run holds one for each thread.
-PART_BYTES = 64 * 2**20
-MOST_THREADS = 3
+PART_BYTES = 64 * 2**20  # a part is in memory about three times over while it is read
 MOST_COLUMNS = 4000
-WORKER_WAIT_SECONDS = 20  # long enough for a worker that died to be started again
-
-Compute = Callable[[Any, Progress], Any]
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,11 +84,8 @@ def open_parts(path: Path, columns: Sequence[str] | None = None, *, keep_row_num
     roles |= {name: MEASURE for name in columns or () if name not in empty}
     chosen = [name for name in dict.fromkeys(columns or numeric) if roles[name].role == "measure"]
     labels = [name for name in frame.columns if roles[name].role in ("name", "group", "time")]
-    notes = (
-        ()
-        if columns
-        else notes_on({name: found for name, found in roles.items() if keep_row_numbers or found.reason != TEXT})
-    )
+    noted = {name: found for name, found in roles.items() if keep_row_numbers or found.reason != TEXT}
+    notes = () if columns else notes_on(noted)
     if not 0 < len(chosen) <= MOST_COLUMNS:
         raise InputError(
             f"{path.name} has {len(chosen):,} columns of numbers: --scheduler takes 1 to {MOST_COLUMNS:,}."
@@ -162,48 +144,3 @@ def _product_of(
 
 def _numbers(part: pd.DataFrame) -> Array:
     return part.astype(float).to_numpy()
-
-
-@contextmanager
-def connected(scheduler: str) -> Iterator[Compute]:
-    """A function that computes a Dask collection, with progress, on local threads or on a cluster."""
-    if scheduler == "local":
-        with threadpool_limits(1):
-            yield _compute_here
-        return
-    try:
-        client = Client(scheduler, timeout=10)
-    except (OSError, ValueError) as error:
-        raise InputError(f"No Dask scheduler answers at {scheduler}: check the address, or say local.") from error
-    with client:
-        yield partial(_compute_on, client)
-
-
-def _compute_here(collection: Any, progress: Progress) -> Any:
-    done = count(1)
-
-    def finished(key: object, result: object, graph: dict[object, object], state: dict[str, Any], _: object) -> None:
-        progress(number := next(done), number + sum(len(state[tasks]) for tasks in ("ready", "waiting", "running")))
-
-    with Callback(posttask=finished):
-        return collection.compute(scheduler="threads", num_workers=min(WORKERS, MOST_THREADS))
-
-
-def _compute_on(client: Client, collection: Any, progress: Progress) -> Any:
-    """Compute on a cluster. The bar follows the tasks that the scheduler still has to run."""
-    future, most, last_worker = client.compute(collection), 1, time.monotonic()
-    while not future.done():
-        last_worker = time.monotonic() if client.nthreads() else last_worker
-        if time.monotonic() - last_worker > WORKER_WAIT_SECONDS:
-            raise InputError(f"The Dask cluster has had no worker for {WORKER_WAIT_SECONDS} s: start one, and retry.")
-        left = client.run_on_scheduler(_unfinished)
-        most = max(most, left)
-        progress(most - left, most)
-        with suppress(TimeoutError):
-            wait(future, timeout=0.3)
-    return future.result()
-
-
-def _unfinished(dask_scheduler: Any) -> int:
-    groups = dask_scheduler.task_groups.values()
-    return sum(group.states[state] for group in groups for state in ("waiting", "queued", "processing"))

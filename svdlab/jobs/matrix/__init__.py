@@ -1,4 +1,4 @@
-"""Decompose a matrix, measure it, and set its SVD against pivoted QR."""
+"""Decompose a matrix, measure it, and compare its SVD with pivoted QR."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -19,7 +19,8 @@ from svdlab.wording import counted
 
 # m · n · min(m, n) at which a whole decomposition takes a second or two.
 QUICK_WORK = 2e9
-FIRST_VALUES = 30
+QUICK_SPARSE_CELLS = 5_000_000  # a whole decomposition makes a sparse matrix dense
+FIRST_VALUES, FIRST_NUMBERS = 30, 10_000_000  # the most values, and numbers in their vectors, to compute unasked
 SMALL_SIDE = 200  # up to here all values come at once, and with them the rank and the condition number
 COMPARED_RANKS = 30
 
@@ -110,9 +111,8 @@ def open_matrix(table: Table) -> NamedMatrix:
     matrix = table.matrix(gaps=True)
     if (gaps := np.isnan(matrix.values)).any():
         row, column = divmod(int(np.argmax(gaps)), gaps.shape[1])
-        more = (
-            f", and so {'is' if rest == 1 else 'are'} {counted(rest, 'more cell')}" if (rest := gaps.sum() - 1) else ""
-        )
+        rest = gaps.sum() - 1
+        more = f", and so {'is' if rest == 1 else 'are'} {counted(rest, 'more cell')}" if rest else ""
         raise HasGaps(f"In {table.name}, {table.place(row, table.matrix_columns[column])} is empty or missing{more}.")
     return matrix
 
@@ -129,12 +129,13 @@ def real_cells(table: Table, method: str, *, gaps: bool = False) -> NamedMatrix:
 def is_quick(matrix: NamedMatrix) -> bool:
     """Whether all the singular values, or a pivoted QR, come soon enough to compute unasked."""
     m, n = matrix.values.shape
-    return bool(m * n * min(m, n) <= QUICK_WORK and (not is_sparse(matrix.values) or m * n <= 5_000_000))
+    return bool(m * n * min(m, n) <= QUICK_WORK and (not is_sparse(matrix.values) or m * n <= QUICK_SPARSE_CELLS))
 
 
 def first_ceiling(matrix: NamedMatrix) -> int:
+    """How many singular values to compute before a rank is chosen."""
     most: int = min(matrix.values.shape)
-    return most if is_quick(matrix) else min(FIRST_VALUES, most, max(10_000_000 // sum(matrix.values.shape), 1))
+    return most if is_quick(matrix) else min(FIRST_VALUES, most, max(FIRST_NUMBERS // sum(matrix.values.shape), 1))
 
 
 def decompose(

@@ -37,13 +37,15 @@ def complete(table: Table, rank: int | None = None, *, progress: Progress = sile
     rank = None if rank is None else int(RankRule("fixed", rank).value)
     matrix = real_cells(table, "Completion", gaps=True)
     gaps = np.isnan(matrix.values)
-    for row in np.flatnonzero(gaps.all(axis=1))[:1]:
+    if (empty_rows := gaps.all(axis=1)).any():
+        row = int(np.argmax(empty_rows))
         name = f" ({quoted(matrix.row_names[row])})" if matrix.row_names else ""
         raise InputError(
             f"In {table.name}, row {table.row_numbers[row]}{name} has no known cell to complete it from: "
             "fill one in, or remove the row."
         )
-    for column in np.flatnonzero(gaps.all(axis=0))[:1]:
+    if (empty_columns := gaps.all(axis=0)).any():
+        column = int(np.argmax(empty_columns))
         raise InputError(
             f"In {table.name}, {quoted(table.matrix_columns[column])} has no known cell to complete it from: "
             "fill one in, or remove the column."
@@ -64,5 +66,5 @@ def _skipped_rows(table: Table) -> list[str]:
     """The reader drops blank rows, which here may be rows that the user wants filled."""
     rows = table.row_numbers
     skipped = np.setdiff1d(np.arange(rows[0], rows[-1]), rows)
-    more = f", and so are {len(skipped) - 1:,} more" * (len(skipped) > 1)
-    return [f"Row {row} has no known cell of its own, and is left out{more}." for row in skipped[:1]]
+    more = f", and so are {len(skipped) - 1:,} more" if len(skipped) > 1 else ""
+    return [f"Row {skipped[0]} has no known cell of its own, and is left out{more}."] if len(skipped) else []

@@ -138,7 +138,8 @@ def _right_side(table: Table, matrix: NamedMatrix, *, limits: Limits = COMMAND_L
     limits.check("cells", n * values.shape[1], "The solution")
     notes, places = right.notes, {name: at for at, name in enumerate(rows or ())}
     if rows and matrix.row_names and len(places) == m and places.keys() == set(matrix.row_names):
-        notes += ("Its rows were matched to the matrix's by name.",) * (list(rows) != list(matrix.row_names))
+        if list(rows) != list(matrix.row_names):
+            notes += ("Its rows were matched to the matrix's by name.",)
         values = values[[places[name] for name in matrix.row_names]]
     elif len(places) == m and any(places.get(name, at) != at for at, name in enumerate(matrix.row_names or ())):
         unmatched = sorted(places.keys() ^ set(matrix.row_names or ()))

@@ -1,7 +1,7 @@
 """The rows and columns of a table that PCA and clustering work on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
 from typing import Any
@@ -9,60 +9,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from svdlab.choices.observations import METHODS, PRESETS, Method, Preset, Scaling
 from svdlab.core.arrays import Array
-from svdlab.core.pca.preprocessing import NO_STEPS, Preprocessor, Steps, preprocess
+from svdlab.core.pca.preprocessing import Preprocessor, preprocess
 from svdlab.core.pca.summary import Summary
 from svdlab.errors import InputError
 from svdlab.formats.tables import Table
 from svdlab.formats.tables.roles import GROUP_HEADING, TEXT, notes_on
-from svdlab.jobs.observations.annotations import Groups, annotate
+from svdlab.jobs.observations.annotations import annotate
+from svdlab.jobs.observations.missing import imputed, without_gaps
 from svdlab.jobs.observations.names import find_rows, row_names
+from svdlab.jobs.observations.preparation import USUAL, Preparation
 from svdlab.jobs.observations.recoding import Recoding, categories, levels_of, numbers
 from svdlab.jobs.observations.recognition import category_columns, coded_groups
 from svdlab.progress import Progress, silent
 from svdlab.wording import left_out, listed, quoted
 
-MOST_NAMED = 50  # of more constant columns, a few names say nothing
-
-
-@dataclass(frozen=True)
-class Preparation:
-    """How a table becomes observations.
-
-    Without `columns`, all that suit the method are used. `label` and the `supplementary` columns only describe the
-    rows. Rows are given by name: `supplementary_rows` are shown but not fitted, and those to `leave_out` are neither.
-    """
-
-    columns: tuple[str, ...] | None = None
-    scale: Scaling = True
-    impute: bool = False
-    label: str | None = None
-    steps: Steps = NO_STEPS
-    method: Method = "pca"
-    sheet: Table | None = None
-    groups: Groups = None
-    supplementary: tuple[str, ...] = ()
-    supplementary_rows: tuple[str, ...] = ()
-    leave_out: tuple[str, ...] = ()
-
-    def __post_init__(self) -> None:
-        if self.method not in METHODS:
-            raise InputError(f"The method is one of {', '.join(METHODS)}, not “{self.method}”.")
-        if self.scale not in (True, False, "pareto"):
-            raise InputError(f"The scale is True, False or “pareto”, not “{self.scale}”.")
-        if self.method != "pca" and (self.impute or self.steps.given):
-            raise InputError(f"{self.method.upper()} takes the table as it is: do without imputing and preparing.")
-
-    @classmethod
-    def of(cls, preset: Preset | None = None, **options: Any) -> "Preparation":
-        """Start from a preset. The options, those of `Steps` among them, overrule it unless they are None."""
-        given = (PRESETS[preset] if preset else {}) | {name: v for name, v in options.items() if v is not None}
-        steps = {step.name: given.pop(step.name) for step in fields(Steps) if step.name in given}
-        return cls(steps=Steps(**steps), **given)
-
-
-USUAL = Preparation()
+MOST_NAMED = 50  # more constant columns than this are only counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,13 +83,9 @@ def colour_column(table: Table, added: pd.DataFrame | None = None) -> str | None
 
 
 def marked_by(preparation: Preparation, table: Table, *marks: str | None) -> Preparation:
-    """Make the measurements that colour or shape a plot supplementary, or it would show what it was told."""
+    """Make the measurements that colour or shape a plot supplementary, so that they cannot cause its pattern."""
     measures = [name for name in marks if name and name in table.roles and table.roles[name].role == "measure"]
     return replace(preparation, supplementary=tuple(dict.fromkeys([*preparation.supplementary, *measures])))
-
-
-def has_missing_values(table: Table) -> bool:
-    return bool(table.frame[table.with_role("measure")].isna().any(axis=None))
 
 
 def observe(table: Table, preparation: Preparation = USUAL, *, progress: Progress = silent) -> Observations:
@@ -143,7 +101,7 @@ def observe(table: Table, preparation: Preparation = USUAL, *, progress: Progres
     values, numeric = _varying(table, values[rows] if len(aside) else values, numeric, how, notes)
     gaps = np.column_stack([np.isnan(values), *(categories(table, name).iloc[rows].isna() for name in categorical)])
     if gaps.any():
-        whole, kept = _without_gaps(table, gaps, [*numeric, *categorical], how, notes)
+        whole, kept = without_gaps(table, gaps, [*numeric, *categorical], how, notes)
         rows, values = rows[whole], values[np.ix_(whole, kept[: len(numeric)])]
         numeric, categorical = list(compress(numeric, kept)), list(compress(categorical, kept[len(numeric) :]))
         values, numeric = _varying(table, values, numeric, how, notes)
@@ -158,7 +116,7 @@ def observe(table: Table, preparation: Preparation = USUAL, *, progress: Progres
         )
     if how.method == "ca":
         rows, values = _counted_rows(table, rows, values, notes)
-    values = _imputed(values, notes, progress) if how.impute else values
+    values = imputed(values, notes, progress) if how.impute else values
     progress(1, 1)
     values, preprocessor = preprocess(values, how.steps) if numeric else (values, Preprocessor())
     recoding = Recoding(numeric, levels, preprocessor)
@@ -166,10 +124,6 @@ def observe(table: Table, preparation: Preparation = USUAL, *, progress: Progres
     described = [*table.with_role("name", "group", "time"), *how.supplementary, how.label]
     labels = pd.Index(described).intersection(table.frame.columns, sort=False).difference(numeric, sort=False)
     return Observations(table, recoding.names, rows, values, tuple(notes), tuple(labels), how, recoding, added.frame)
-
-
-def dropped(rows: int, kept: int) -> str:
-    return f"Rows left out for their missing values: {rows - kept:,} of {rows:,}."
 
 
 def nothing_varies(name: str) -> InputError:
@@ -187,7 +141,7 @@ def _variables(table: Table, how: Preparation, added: Sequence[str]) -> tuple[li
             raise _no_column(table, name)
     aside, takes_categories = {how.label, *how.supplementary}, how.method in ("mca", "famd")
     groups = category_columns(table, how.method) if takes_categories else []
-    usual = [*table.with_role("measure") * (how.method != "mca"), *groups]
+    usual = groups if how.method == "mca" else [*table.with_role("measure"), *groups]
     chosen = [name for name in dict.fromkeys(how.columns or usual) if name not in aside]
     words = set(chosen) if how.method == "mca" else {*groups, *table.text_columns} if takes_categories else set()
     if not chosen:
@@ -199,49 +153,13 @@ def _variables(table: Table, how: Preparation, added: Sequence[str]) -> tuple[li
     unused = {name: found for name, found in table.roles.items() if found.reason != TEXT and name not in known}
     measured = [name for name in table.with_role("measure") if name not in known] if how.method == "mca" else []
     notes = [] if how.columns else [*notes_on(unused), *left_out(measured, "measurements, which FAMD would use")]
-    notes += [f"Supplementary, so shown but not analysed: {listed(how.supplementary)}."] * bool(how.supplementary)
+    if how.supplementary:
+        notes.append(f"Supplementary, so shown but not analysed: {listed(how.supplementary)}.")
     return [name for name in chosen if name not in words], [name for name in chosen if name in words], notes
 
 
-def _without_gaps(
-    table: Table, gaps: Array, columns: list[str], how: Preparation, notes: list[str]
-) -> tuple[Array, Array]:
-    """Choose the rows and the columns to keep, as two masks."""
-    kept = np.ones(len(columns), bool) if how.impute or how.columns else _fullest_columns(gaps)
-    notes += left_out(
-        list(compress(columns, ~kept)), "missing in too many rows" + "; imputing keeps them" * (how.method == "pca")
-    )
-    whole: Array = ~np.asarray(gaps.all(axis=1) if how.impute else gaps[:, kept].any(axis=1))
-    worst = quoted(columns[int(np.argmax(gaps.sum(axis=0) * kept))])
-    if whole.sum() < 2:
-        raise InputError(f"{table.name} has under two rows without missing values: leave out {worst}, or impute.")
-    if not whole.all():
-        advice = " That is most of the table: leave that column out, or impute." * bool(whole.mean() < 0.5)
-        notes.append(f"{dropped(len(whole), int(whole.sum()))} Most are missing in {worst}.{advice}")
-    return whole, kept
-
-
-def _fullest_columns(gaps: Array) -> Array:
-    """Keep all columns if most rows are complete. If not, keep the fullest ones, as many as leave the most cells."""
-    (count, width), order = gaps.shape, np.argsort(gaps.sum(axis=0), kind="stable")
-    first_gaps = np.where(gaps.any(axis=1), gaps[:, order].argmax(axis=1), width)
-    complete, widths = count - np.cumsum(np.bincount(first_gaps, minlength=width))[:width], np.arange(1, width + 1)
-    cells = np.where((complete > count / 2) & (widths > 1), complete * widths, 0)
-    return np.asarray(np.argsort(order) <= (width if cells[-1] or not cells.any() else cells.argmax()))
-
-
-def _imputed(values: Array, notes: list[str], progress: Progress) -> Array:
-    """Fill the missing cells. A column without negative values gets none, so that its logarithm can be taken."""
-    from svdlab.core.imputation import impute_missing
-
-    if not (missing := int(np.isnan(values).sum())):
-        return values
-    filled, rank = impute_missing(values, progress=progress)
-    notes.append(f"Missing cells filled from a model of rank {rank}: {missing:,}.")
-    return np.asarray(np.maximum(filled, np.where(np.nanmin(values, axis=0) < 0, -np.inf, 0)))
-
-
 def _counted_rows(table: Table, rows: Array, counts: Array, notes: list[str]) -> tuple[Array, Array]:
+    """Check a table for CA, and leave out its rows of zeros."""
     used = counts.any(axis=1)
     if counts.min() < 0 or counts.shape[1] < 2 or used.sum() < 2:
         raise InputError(f"CA needs two or more rows and columns of counts, none negative: use PCA for {table.name}.")
@@ -252,6 +170,7 @@ def _counted_rows(table: Table, rows: Array, counts: Array, notes: list[str]) ->
 def _varying(
     table: Table, values: Array, columns: list[str], how: Preparation, notes: list[str]
 ) -> tuple[Array, list[str]]:
+    """Leave out the constant columns, and refuse one whose squares would overflow or vanish."""
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
     sizes = np.maximum(np.abs(low), np.abs(high))
     # In CA, equal counts are unequal shares of their rows.

@@ -65,10 +65,10 @@ def fitting_preset(table: Table) -> Preset | None:
 
 def coded_groups(values: Array, columns: Sequence[str]) -> list[str]:
     """Name the few columns among measurements that hold only codes such as 0, 1 and 2."""
-    if len(values) < 3 * MOST_LEVELS:
+    if len(values) < 3 * MOST_LEVELS or len(columns) >= MANY_VARIABLES:
         return []
     coded = np.flatnonzero(np.isin(values[sample_rows(len(values), SAMPLED)], (0, 1, 2, 3)).all(axis=0))
-    return [columns[at] for at in coded.tolist()] if 4 * len(coded) <= len(columns) < MANY_VARIABLES else []
+    return [columns[at] for at in coded.tolist()] if 4 * len(coded) <= len(columns) else []
 
 
 def category_columns(table: Table, method: Method) -> list[str]:

@@ -1,4 +1,4 @@
-"""Principal components of a table, and their kin for counts and categories."""
+"""Principal components of a table, and CA, MCA and FAMD for counts and categories."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,8 +16,10 @@ from svdlab.core.ranks import RankRule
 from svdlab.errors import InputError
 from svdlab.formats.tables import Table
 from svdlab.jobs.notes import lowered_rank
-from svdlab.jobs.observations import USUAL, Observations, Preparation, dropped, nothing_varies, observe
+from svdlab.jobs.observations import Observations, nothing_varies, observe
+from svdlab.jobs.observations.missing import dropped_rows_note
 from svdlab.jobs.observations.names import find_rows
+from svdlab.jobs.observations.preparation import USUAL, Preparation
 from svdlab.jobs.observations.recoding import Recoding
 from svdlab.jobs.observations.recognition import transposed
 from svdlab.jobs.steps import StepRunner, run_directly
@@ -90,9 +92,8 @@ def analyse(
 def fit(data: Observations, rank: int | None = None, *, progress: Progress = silent) -> Analysis:
     match data.preparation.method:
         case "pca":
-            return Analysis(
-                data, components.pca(data.values, rank, scale=data.preparation.scale, progress=progress), rank
-            )
+            model = components.pca(data.values, rank, scale=data.preparation.scale, progress=progress)
+            return Analysis(data, model, rank)
         case "ca":
             totals, data = data.values.sum(axis=1), _as_profiles(data)
             model = categories.correspondence(data.values, totals, rank, progress=progress)
@@ -159,7 +160,7 @@ def new_rows(analysis: Analysis, table: Table) -> Observations:
 def recoded(table: Table, asked: Array, recoding: Recoding, how: Preparation) -> Observations:
     """Prepare some rows of a table as the fitted ones were."""
     rows, values = recoding.complete_rows(table, asked)
-    notes = (f"{table.name}: {dropped(len(asked), len(rows))}",) if len(rows) < len(asked) else ()
+    notes = (f"{table.name}: {dropped_rows_note(len(asked), len(rows))}",) if len(rows) < len(asked) else ()
     labels = tuple(table.with_role("name", "group", "time"))
     data = Observations(table, recoding.names, rows, values, notes, labels, how, recoding)
     return _as_profiles(data) if how.method == "ca" else data

@@ -78,9 +78,8 @@ def association_tables(analysis: Analysis, rank: int) -> tuple[pd.DataFrame, pd.
             continue
         tests[name] = associations.p_values(shares[name], count, freedom)
     names = component_names(analysis.model, rank)
-    return pd.DataFrame(shares, names).T.rename_axis("Annotation"), pd.DataFrame(tests, names).T.rename_axis(
-        "Annotation"
-    )
+    explained, p_values = (pd.DataFrame(rows, names).T.rename_axis("Annotation") for rows in (shares, tests))
+    return explained, p_values
 
 
 def scores_file(model: PcaModel, data: Observations, rank: int, suffix: str, more: Observations | None = None) -> bytes:

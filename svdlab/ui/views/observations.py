@@ -13,9 +13,11 @@ from svdlab.choices.observations import PRESETS, Method, Preset, Scaling
 from svdlab.core.pca.preprocessing import WINDOW, Steps
 from svdlab.formats.source import Source
 from svdlab.formats.tables import Table
-from svdlab.jobs.observations import Preparation, has_missing_values, recognition
+from svdlab.jobs.observations import recognition
 from svdlab.jobs.observations.annotations import Groups, annotate, groups_in_names
+from svdlab.jobs.observations.missing import has_missing_values
 from svdlab.jobs.observations.names import row_names
+from svdlab.jobs.observations.preparation import Preparation
 from svdlab.ui import shell
 from svdlab.ui.runner import run
 from svdlab.ui.settings import PRIVATE, between, choice, current, menu, reset_on_change, url_bound
@@ -146,9 +148,8 @@ def _pick_steps(usual: Steps, kind: str) -> Steps:
         window = st.number_input("Savitzky–Golay window", 3, 999, step=2, **bound) | 1
     bound = url_bound("top", usual.top or 0, between(0, 10**7))
     top = st.number_input("Most variable to keep", 0, 10**7, step=100, help="0 keeps all variables.", **bound)
-    return Steps(
-        None if normalise == "none" else normalise, min_mean or None, log, derivative or None, window, top or None
-    )
+    normalise = None if normalise == "none" else normalise
+    return Steps(normalise, min_mean or None, log, derivative or None, window, top or None)
 
 
 def _pick_scaling(usual: Scaling) -> Scaling:

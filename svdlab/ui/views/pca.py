@@ -15,7 +15,8 @@ from svdlab.figures.pca.maps import Maps
 from svdlab.formats.source import Source
 from svdlab.formats.tables import Table
 from svdlab.jobs import pca as job
-from svdlab.jobs.observations import Observations, Preparation, colour_column, marked_by
+from svdlab.jobs.observations import Observations, colour_column, marked_by
+from svdlab.jobs.observations.preparation import Preparation
 from svdlab.jobs.observations.recognition import fitting_methods
 from svdlab.jobs.pca import Analysis
 from svdlab.jobs.pca import tables as files
