@@ -7,7 +7,7 @@ run: .venv/with-app
 	$(BIN)/svdlab
 
 test: .venv/with-test
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist worksteal
 
 lint: .venv/with-lint
 	$(BIN)/ruff check .

@@ -11,10 +11,34 @@ from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+# The headless shell is Chromium without its windows and menus, and opens a tab sooner.
+CHROMIUM = next(
+    filter(None, map(shutil.which, ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"])), None
+)
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+ONLY_LOOPBACK = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 PATIENCE = 60_000
 SETTLED = """() => document.querySelector('[data-testid="stApp"]')?.dataset.testScriptState === 'notRunning'"""
+
+# Notes when the page last talked to the server. Sliders and typed text wait for a pause before they do.
+TRAFFIC = """
+const traffic = window.traffic = {quietFrom: 0}
+const note = (wait) => () => traffic.quietFrom = Math.max(traffic.quietFrom, performance.now() + wait)
+addEventListener("keyup", note(350), true)
+addEventListener("pointerup", note(150), true)
+window.WebSocket = class extends WebSocket {
+  constructor(...given) {
+    super(...given)
+    this.addEventListener("message", note(80))
+  }
+  send(message) {
+    note(300)()
+    super.send(message)
+    this.addEventListener("message", () => traffic.quietFrom = performance.now() + 80, {once: true})
+  }
+}"""
+QUIET_PAGE = f"""() => performance.now() > traffic.quietFrom && ({SETTLED})()
+  && !document.querySelector('[data-testid="stSkeleton"]')"""
 
 # Without a graphics card, a turning spinner takes a quarter of a core from the server.
 STILL_SPINNERS = '[data-testid*="Spinner"] *, [data-testid="stStatusWidget"] * { animation: none !important }'
@@ -52,7 +76,8 @@ def served(setup="", **environment):
 
 @contextlib.contextmanager
 def chromium():
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET) as browser:
+    options = [*QUIET, ONLY_LOOPBACK, "--disable-gpu"]  # a graphics card emulated in software is slower than none
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=CHROMIUM, args=options) as browser:
         yield browser
 
 
@@ -60,26 +85,25 @@ class Visitor:
     """One tab in a browser of its own. `page` is Playwright's; `outside` lists requests to other hosts."""
 
     def __init__(self, browser, url, path="", width=1400, height=1000, theme="light", **context):
-        self.outside = []
+        self._url, self._asked = url, []
         screen = {"viewport": {"width": width, "height": height}, "color_scheme": theme}
         self.page = browser.new_context(**screen, **context).new_page()
         self.page.set_default_timeout(PATIENCE)
-        self.page.route(lambda asked: asked.startswith("http") and not asked.startswith(url), self._block)
+        self.page.add_init_script(TRAFFIC)
+        self.page.on("request", lambda request: self._asked.append(request.url))
         self.page.goto(f"{url}/{path}")
         self.page.wait_for_selector("h1")
         self.page.add_style_tag(content=STILL_SPINNERS)
         self.settle()
 
-    def _block(self, route):
-        self.outside.append(route.request.url)
-        route.abort()
+    @property
+    def outside(self):
+        return [asked for asked in self._asked if asked.startswith("http") and not asked.startswith(self._url)]
 
     def settle(self):
-        """Wait until the page has stopped running, twice over, since a rerun takes a moment to start."""
-        for _ in range(2):
-            self.page.wait_for_timeout(300)
-            self.page.wait_for_function(SETTLED)
-        expect(self.page.get_by_test_id("stSkeleton")).to_have_count(0)
+        """Wait until the page has answered whatever was done to it."""
+        self.page.wait_for_timeout(50)
+        self.page.wait_for_function(QUIET_PAGE, polling=20)
 
     def upload(self, files, uploader=0):
         """`files` maps names to bytes."""
@@ -109,7 +133,7 @@ class Visitor:
     def select(self, label, option):
         """A menu closes when the page scrolls under it, as it does while an expander opens, so that ends first."""
         menu = self.page.get_by_role("combobox", name=label)
-        self.settle()
+        self.page.wait_for_function("!document.getAnimations().some(each => each.playState === 'running')")
         menu.scroll_into_view_if_needed()
         self.settle()
         menu.click()

@@ -5,13 +5,17 @@ from tests.browser.test_sessions import TABLE
 
 
 def test_home_shows_each_job_and_each_page_fits_a_phone(visit):
-    expect(visit().page.get_by_test_id("stMain").get_by_role("img", name="A result")).to_have_count(len(JOBS))
+    visitor = visit(width=390, height=800, theme="dark")
+    main = visitor.page.get_by_test_id("stMain")
+    expect(main.get_by_role("img", name="A result")).to_have_count(len(JOBS))
     for entry in JOBS:
-        visitor = visit(entry.name, width=390, height=800, theme="dark")
+        main.get_by_role("link", name=entry.title).click()
+        expect(visitor.page.locator("h1")).to_have_text(entry.title)
+        visitor.settle()
         expect(visitor.page.locator(".js-plotly-plot").nth(1)).to_be_attached()
-        assert visitor.page.get_by_test_id("stMain").evaluate("main => main.scrollWidth <= main.clientWidth")
+        assert main.evaluate("main => main.scrollWidth <= main.clientWidth")
         assert not visitor.errors
-        visitor.close()
+        visitor.page.go_back()
 
 
 def test_a_file_opens_on_the_page_that_suits_it_and_the_others_are_offered(visit):

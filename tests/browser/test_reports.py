@@ -35,6 +35,8 @@ def test_a_chart_saves_as_vectors_at_print_resolution_and_as_numbers_on_white_fr
 def test_a_report_works_with_no_network_keeps_text_as_text_and_prints(visit, browser, tmp_path):
     visitor = visit("pca")
     visitor.upload({"t.csv": TABLE.encode()})
+    visitor.page.get_by_text("Methods, command and Python").click()
+    expect(visitor.page.get_by_test_id("stCode").first).to_contain_text("svdlab pca t.csv")
     (report := tmp_path / "report.html").write_bytes(visitor.download("Report"))
     with browser.new_context(offline=True) as offline:
         page = offline.new_page()
