@@ -129,16 +129,24 @@ def downloads(described: Description | None = None) -> Iterator[None]:
             )
             download("Report", f"{stem}-report.html", deferred(report_html, described), help=meaning)
     if described:
-        with st.expander("Methods, command and Python", icon=":material/code:"):
-            st.markdown("\n\n".join(map(literal, [described.methods, *described.references])))
-            if described.recipe.commands:
-                st.code("\n".join(described.recipe.commands), "bash", wrap_lines=True)
-            st.code(described.recipe.script, "python", wrap_lines=True)
+        _methods([described.methods, *described.references], described.recipe.commands, described.recipe.script)
 
 
-def download(label: str, file_name: str, data: bytes | Callable[[], bytes], *, help: str | None = None) -> None:
+@st.fragment
+def _methods(paragraphs: Sequence[str], commands: Sequence[str], script: str) -> None:
+    """Draw the code only once it is asked for, since its highlighter is 1.5 MB for the browser to load."""
+    expander = st.expander("Methods, command and Python", key="methods", icon=":material/code:", on_change="rerun")
+    with expander:
+        st.markdown("\n\n".join(map(literal, paragraphs)))
+        if expander.open:
+            if commands:
+                st.code("\n".join(commands), "bash", wrap_lines=True)
+            st.code(script, "python", wrap_lines=True)
+
+
+def download(label: str, file_name: str, data: bytes | Callable[[], bytes], **style: Any) -> None:
     """Offer a file. Pass `runner.deferred(job, …)` to make it only when it is asked for."""
-    st.download_button(label, data, file_name, on_click="ignore", icon=":material/download:", help=help)
+    st.download_button(label, data, file_name, on_click="ignore", icon=":material/download:", **style)
 
 
 def table_suffix(largest: tuple[int, int], kinds: Sequence[str] = ("CSV", "XLSX", "Parquet")) -> str:
