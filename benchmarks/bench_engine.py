@@ -1,7 +1,11 @@
 """`svd` beside the fastest of LAPACK, ARPACK, PROPACK and tuned randomized SVD that is as accurate."""
 
 import json
+import os
+import subprocess
+import sys
 import time
+from contextlib import ExitStack
 from functools import partial
 from itertools import product
 
@@ -14,6 +18,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.utils.extmath import randomized_svd
 
 from benchmarks.harness import Row, timed
+from svdlab import host
 from svdlab.core import svd
 
 # NumPy and SciPy each have a BLAS, whose threads spin for a moment after use and would slow the other.
@@ -89,6 +94,19 @@ def compare(name, matrix, k, tol, exact):
     return Row(task, seconds, winner, best, "" if accurate(factors.s) else "INACCURATE")
 
 
+def on_a_busy_host():
+    """With one other process spinning for each core."""
+    with ExitStack() as stack:
+        for _ in range(os.cpu_count()):
+            stack.callback(stack.enter_context(subprocess.Popen([sys.executable, "-c", "while True: pass"])).kill)
+        deadline = time.monotonic() + 60  # the load is an average over a minute
+        while not host.is_busy() and time.monotonic() < deadline:
+            time.sleep(1)
+        for rows, columns, k in (400, 600, 20), (1500, 1500, 5), (1500, 1500, 50):
+            matrix = decaying(rows, columns)
+            yield compare("busy host,", matrix, k, 0.01, scipy.linalg.svdvals(matrix)[:k])
+
+
 def run(data):
     for name, matrix, ranks in [*(real_matrices(data) if data else ()), *shapes()]:
         ranks = [k or min(matrix.shape) for k in ranks]
@@ -98,3 +116,4 @@ def run(data):
             exact = scipy.linalg.svdvals(matrix.astype(float))
         for k, tol in product(ranks, (0.01,) if matrix.dtype == np.float32 else (0.01, 0)):
             yield compare(name, matrix, k, tol, exact[:k])
+    yield from on_a_busy_host()

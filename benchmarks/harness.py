@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -80,10 +80,12 @@ def capped_server(cap: float) -> Iterator[tuple[str, Callable[[], float]]]:
 
 
 def megabytes(pid: int) -> float:
-    try:
-        return psutil.Process(pid).memory_info().rss / 1e6
-    except psutil.NoSuchProcess:
-        return 0.0
+    """What a process and its workers hold."""
+    total = 0.0
+    with suppress(psutil.NoSuchProcess):
+        for process in (server := psutil.Process(pid)), *server.children():
+            total += process.memory_info().rss / 1e6
+    return total
 
 
 def _duration(seconds: float | None) -> str:

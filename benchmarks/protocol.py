@@ -1,6 +1,7 @@
 """A visitor who speaks Streamlit's own protocol, since many browsers would take the cores from the server."""
 
 from contextlib import contextmanager
+from urllib.parse import urlencode
 
 import requests
 from streamlit.proto.BackMsg_pb2 import BackMsg
@@ -13,9 +14,10 @@ XSRF_COOKIE = "_streamlit_xsrf"
 class Visit:
     """One session on one page. `elements` are those of the last run."""
 
-    def __init__(self, url, page, socket, http):
+    def __init__(self, url, page, settings, socket, http):
         self._url, self._socket, self._http, self._request = url, socket, http, BackMsg()
         self._request.rerun_script.page_name = page
+        self._request.rerun_script.query_string = urlencode({f"{page}_{name}": settings[name] for name in settings})
         self.rerun()
 
     def rerun(self):
@@ -53,11 +55,11 @@ class Visit:
 
 
 @contextmanager
-def visiting(url, page):
+def visiting(url, page, settings=()):
     address = f"{url.replace('http', 'ws')}/_stcore/stream"
     with (
         requests.Session() as http,
         connect(address, subprotocols=["streamlit"], max_size=None, ping_interval=None) as socket,
     ):
         http.get(f"{url}/_stcore/health")
-        yield Visit(url, page, socket, http)
+        yield Visit(url, page, settings, socket, http)

@@ -9,6 +9,7 @@ from svdlab.core.arrays import Array
 from svdlab.core.engine import Svd, svd
 from svdlab.core.ranks import Spectrum, frobenius_norm
 from svdlab.progress import Progress, silent, stage
+from svdlab.stopping import stoppable
 
 TOLERANCE = 0.01  # moves a picture's PSNR by under 0.05 dB
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)
@@ -66,11 +67,12 @@ class Layers:
     def truncated(self, rank: int) -> "Layers":
         return replace(self, factors=tuple(part.truncated(rank) for part in self.factors))
 
-    def pixels(self, rows: slice = slice(None), columns: slice = slice(None)) -> Array:
+    def pixels(self, rows: slice = slice(None), columns: slice = slice(None), progress: Progress = silent) -> Array:
         """The sum of the layers, clipped and rounded to 8 bits."""
         planes = [(part.u[rows] * part.s.astype(part.u.dtype), part.vt[:, columns]) for part in self.planes()]
         pixels = np.empty((len(planes[0][0]), planes[0][1].shape[1], self.channels), np.uint8)
         for top in range(0, len(pixels), BAND):
+            progress(top, len(pixels))
             for channel, (left, right) in enumerate(planes):
                 band = left[top : top + BAND] @ right
                 pixels[top : top + BAND, :, channel] = np.rint(band, out=band).clip(0, 255, out=band)
@@ -130,8 +132,13 @@ def whole_spectrum(pixels: Array, colour: Colour, *, progress: Progress = silent
             progress(index + top / len(tall) / 2, len(matrices))
             band = tall[top : top + 8 * BAND].astype(float)
             gram += band.T @ band
-        values.append(np.sqrt(np.linalg.eigvalsh(gram)[::-1].clip(0)))
+        values.append(_roots_of_eigenvalues(gram))
     return PictureSpectrum.joining(matrices, values)
+
+
+@stoppable(lambda gram: len(gram) > 3000)
+def _roots_of_eigenvalues(gram: Array) -> Array:
+    return np.sqrt(np.linalg.eigvalsh(gram)[::-1].clip(0))
 
 
 def _matrices(pixels: Array, colour: Colour) -> list[Array]:

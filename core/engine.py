@@ -13,6 +13,7 @@ from svdlab.core.arrays import Array, Matrix, dense, is_operator, is_sparse, sig
 from svdlab.core.parallel import single_threaded_blas
 from svdlab.errors import InputError
 from svdlab.progress import Progress, silent
+from svdlab.stopping import stoppable
 
 # Below this tolerance float32 has too little to spare.
 SINGLE_PRECISION_TOL = 1e-4
@@ -37,6 +38,9 @@ SPARSE_PRODUCT, SPARSE_GRAM = 50, 300  # for each entry, and for each pair of en
 DENSE_PRODUCT, NARROW_BLOCK = 4, 24  # for each entry; a narrow block also waits for memory
 ORTHOGONALISING, RITZ_VALUES, STEP_OVERHEAD = 8, 12, 1e7
 EIGH_CUBIC, EIGH_QUADRATIC = 14, 3e3
+LAPACK_WORK = 30  # for each of m²n
+# A call of this cost takes over a second.
+LONG_CALL = 1.5e11
 
 
 @dataclass(frozen=True, eq=False)
@@ -216,12 +220,15 @@ def _lanczos_is_cheaper(wide: Matrix, k: int, tol: float) -> bool:
     width = lanczos.block_width(wide, k)
     per_value, blocks = lanczos.ROUGH_VECTORS if tol else lanczos.EXACT_VECTORS
     vectors = per_value * k + blocks * width
-    if is_sparse(wide):
-        product, gram = SPARSE_PRODUCT * wide.nnz, SPARSE_GRAM * wide.nnz**2 / n
-    else:
-        product, gram = (DENSE_PRODUCT + NARROW_BLOCK / width) * m * n, m * m * n
+    product = SPARSE_PRODUCT * wide.nnz if is_sparse(wide) else (DENSE_PRODUCT + NARROW_BLOCK / width) * m * n
     per_vector = product + ORTHOGONALISING * m * vectors + RITZ_VALUES * vectors**2 + STEP_OVERHEAD / width
-    return bool(vectors * per_vector < gram + EIGH_CUBIC * m**3 + EIGH_QUADRATIC * m * m)
+    return bool(vectors * per_vector < _gram_cost(wide))
+
+
+def _gram_cost(wide: Matrix) -> float:
+    m, n = wide.shape
+    product = SPARSE_GRAM * wide.nnz**2 / n if is_sparse(wide) else m * m * n
+    return float(product + EIGH_CUBIC * m**3 + EIGH_QUADRATIC * m * m)
 
 
 def _scaled(matrix: Matrix, dtype: type[np.inexact]) -> tuple[Matrix, float]:
@@ -240,6 +247,7 @@ def _scaled(matrix: Matrix, dtype: type[np.inexact]) -> tuple[Matrix, float]:
     return (matrix / scale).astype(dtype, copy=False), scale
 
 
+@stoppable(lambda wide, k: LAPACK_WORK * wide.shape[0] ** 2 * wide.shape[1] > LONG_CALL)
 def _by_lapack(wide: Matrix, k: int) -> tuple[Array, Array, Array]:
     scaled, scale = _scaled(dense(wide), np.complex128 if wide.dtype.kind == "c" else np.float64)
     try:
@@ -252,6 +260,7 @@ def _by_lapack(wide: Matrix, k: int) -> tuple[Array, Array, Array]:
     return short[:k] * flips, values[:k] * scale, long.T[:k] / flips
 
 
+@stoppable(lambda wide, k: _gram_cost(wide) > LONG_CALL)
 def _by_gram(wide: Matrix, k: int) -> tuple[Array, Array]:
     values, vectors = np.linalg.eigh(dense(wide @ wide.T))
     return np.sqrt(np.maximum(values[: -k - 1 : -1], 0)), vectors.T[: -k - 1 : -1].copy()

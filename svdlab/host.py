@@ -6,7 +6,8 @@ import os
 import platform
 import sys
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
@@ -15,6 +16,7 @@ M_ARENA_MAX = -8
 CGROUP, LOAD = Path("/sys/fs/cgroup"), Path("/proc/loadavg")
 RELEASE_DELAY_SECONDS = 2.0
 _release_pending = threading.Lock()
+_workers: set[int] = set()
 
 
 @cache
@@ -80,9 +82,23 @@ def memory_limit() -> int:
 
 
 def memory_in_use() -> int:
+    """Return the bytes that this process and its workers hold."""
     import psutil
 
-    return int(psutil.Process().memory_info().rss)
+    total = 0
+    for pid in os.getpid(), *_workers.copy():
+        with suppress(psutil.NoSuchProcess):
+            total += psutil.Process(pid).memory_info().rss
+    return total
+
+
+@contextmanager
+def counting_memory_of(pid: int) -> Iterator[None]:
+    _workers.add(pid)
+    try:
+        yield
+    finally:
+        _workers.discard(pid)
 
 
 def _cgroup_numbers(*names: str) -> list[int]:

@@ -16,6 +16,7 @@ from svdlab.formats.bundles import gunzipped
 from svdlab.formats.deep_images import Levels, black_and_white, in_eight_bits, is_tiff, read_deep_tiff, tiff_pages
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.source import Source
+from svdlab.stopping import stoppable
 
 pillow_heif.register_heif_opener()
 # Pillow opens more, but EPS, for one, would start Ghostscript.
@@ -31,6 +32,8 @@ WRITABLE: dict[str, tuple[str, dict[str, Any]]] = {
     ".bmp": ("BMP", {}),
 }
 LONGEST_SIDE = {"WEBP": 16383, "JPEG": 65500, "AVIF": 32768}
+# Above so many pixels, a decoder or an encoder takes over a second.
+SLOW_TO_READ, SLOW_TO_WRITE = 25_000_000, 13_000_000
 KIND = "a JPEG, PNG, WebP, AVIF, HEIC, TIFF, BMP or GIF picture"
 DEPTH_LOST = "The picture has more than 8 bits a channel, and svdlab keeps 8: “exact” means those."
 METADATA_BYTES = 4096
@@ -84,6 +87,13 @@ def read_image(source: Source, limits: Limits = COMMAND_LIMITS, page: int = 0, l
     )
 
 
+def _is_slow_to_read(source: Source, limits: Limits, page: int) -> bool:
+    with source.open() as file:
+        image = _opened(file, source.name)
+        return image.format not in ("JPEG", "MPO") and SLOW_TO_READ < image.width * image.height <= limits.pixels
+
+
+@stoppable(_is_slow_to_read)
 def _read_by_pillow(source: Source, limits: Limits, page: int) -> tuple[Picture, int]:
     with source.open() as file:
         image = _opened(file, source.name)
@@ -161,6 +171,11 @@ def _opened(file: BinaryIO, name: str) -> Image.Image:
         raise LimitError(f"{name} has more pixels than Pillow allows: raise PIL.Image.MAX_IMAGE_PIXELS.") from error
 
 
+def _is_slow_to_write(picture: Picture, suffix: str, **options: Any) -> bool:
+    return suffix.lower() in (".png", ".webp", ".avif") and picture.width * picture.height > SLOW_TO_WRITE
+
+
+@stoppable(_is_slow_to_write)
 def encode_image(picture: Picture, suffix: str, **options: Any) -> bytes:
     """A file of the kind that the suffix names. JPEG and BMP have no transparency, so it shows on white."""
     if suffix.lower() not in WRITABLE:

@@ -113,9 +113,9 @@ def decompose(
     )
 
 
-def approximate(decomposition: PictureDecomposition, rank: int) -> Approximation:
+def approximate(decomposition: PictureDecomposition, rank: int, *, progress: Progress = silent) -> Approximation:
     kept, spectrum, original = decomposition.layers.truncated(rank), decomposition.spectrum, decomposition.original
-    picture = Picture(kept.pixels(), original.alpha)
+    picture = Picture(kept.pixels(progress=progress), original.alpha)
     mse = fidelity.mse(original.pixels, picture.pixels)
     return Approximation(
         decomposition,

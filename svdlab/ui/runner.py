@@ -20,7 +20,7 @@ from svdlab import host
 from svdlab.core.parallel import single_threaded_blas
 from svdlab.errors import LimitError
 from svdlab.formats.source import Source
-from svdlab.progress import Progress
+from svdlab.stopping import stopped_by
 from svdlab.ui.budget import APP_LIMITS, LARGEST_JOB, MEMORY_LIMIT, Turn
 from svdlab.ui.cache import CacheKey, held_bytes
 from svdlab.ui.catalogue import current_page
@@ -64,8 +64,10 @@ def run(label: str, step: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) 
         with status.container(), st.spinner(label), _computing.setdefault(key, threading.Semaphore()), _active():
             if not (entry := RESULTS.get(key)):
                 call: Callable[..., T] = step
-                offered = _declared(step, limits=APP_LIMITS, progress=_progress_bar(may_stop=not public))
-                entry = RESULTS.put(key, call(*args, **named, **offered))
+                bar = _ProgressBar(may_stop=not public)
+                with stopped_by(bar.redraw):
+                    result = call(*args, **named, **_declared(step, limits=APP_LIMITS, progress=bar))
+                entry = RESULTS.put(key, result)
         return cast(T, entry.result)
     finally:
         status.empty()
@@ -98,7 +100,7 @@ def deferred(job: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> Calla
         try:
             with suppress(TimeoutError):
                 QUEUE.reserve(turn, _needed_bytes((args, tuple(kwargs.items()))), waiting)
-            with _active():
+            with _active(), stopped_by(go_on):
                 return step("", job, *args, **kwargs)
         finally:
             QUEUE.release(turn)
@@ -138,27 +140,29 @@ def _active() -> Iterator[None]:
             host.reset_blas_threads()
 
 
-def _progress_bar(may_stop: bool) -> Progress:
-    """Make a step's progress bar. Drawing also cancels the step: Streamlit raises there once the visitor leaves."""
-    bar, started = st.empty(), time.monotonic()
-    drawn = started
+class _ProgressBar:
+    """A step's progress. Drawing also cancels the step: Streamlit raises there once the visitor moves on."""
 
-    def progress(done: float, total: float) -> None:
-        nonlocal drawn
-        if (now := time.monotonic()) - drawn < TICK_SECONDS:
-            return
-        drawn = now
-        while may_stop and host.memory_in_use() > STOP_SHARE * MEMORY_LIMIT:
+    def __init__(self, may_stop: bool) -> None:
+        self._place, self._may_stop, self._share = st.empty(), may_stop, 0.0
+        self._started = self._drawn = time.monotonic()
+
+    def __call__(self, done: float, total: float) -> None:
+        self._share = min(done / (total or 1), 1.0)
+        if time.monotonic() - self._drawn >= TICK_SECONDS:
+            self.redraw()
+
+    def redraw(self) -> None:
+        self._drawn = time.monotonic()
+        while self._may_stop and host.memory_in_use() > STOP_SHARE * MEMORY_LIMIT:
             if not make_room():
                 raise LimitError(
                     "The server has too little memory for this now: try again later, or use a smaller file."
                 )
-        if now - started < QUIET_SECONDS:
-            bar.empty()
+        if self._drawn - self._started < QUIET_SECONDS or not self._share:
+            self._place.empty()
         else:
-            bar.progress(min(done / (total or 1), 1.0))
-
-    return progress
+            self._place.progress(self._share)
 
 
 def _declared(job: Callable[..., object], **offered: object) -> dict[str, Any]:

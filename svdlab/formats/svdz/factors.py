@@ -9,7 +9,8 @@ from svdlab.core import Svd
 from svdlab.core.arrays import Array
 from svdlab.core.compress import Layers
 from svdlab.formats.svdz.streams import inflate
-from svdlab.progress import Progress
+from svdlab.progress import Progress, stage
+from svdlab.stopping import stoppable
 
 # The number of matrices, and their rank.
 HEADER = struct.Struct("<BI")
@@ -19,6 +20,7 @@ ADDED_SHARE = 0.025
 LEAST_ADDED_MSE = 0.01
 
 
+@stoppable(lambda layers, mse: sum(part.u.size + part.vt.size for part in layers.factors) > 20_000_000)
 def encode(layers: Layers, mse: float) -> bytes:
     """Round σu and σv to one step, so that each number adds the same error, and pack them."""
     count, rank = len(layers.factors), layers.rank
@@ -52,4 +54,5 @@ def decode(payload: memoryview, shape: tuple[int, int, int], progress: Progress)
     whole[smooth] = np.cumsum(whole[smooth], axis=1)
     progress(1, 2)
     parts = zip(np.split(whole.astype(np.float32), count), np.split(weights, count), strict=True)
-    return Layers(tuple(Svd(part[:, :rows].T, weight, part[:, rows:]) for part, weight in parts), channels).pixels()
+    factors = tuple(Svd(part[:, :rows].T, weight, part[:, rows:]) for part, weight in parts)
+    return Layers(factors, channels).pixels(progress=stage(progress, 0.5, 1))

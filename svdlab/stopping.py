@@ -1,0 +1,85 @@
+"""Stopping a long call into a library, which reports no progress and cannot be interrupted on a thread.
+
+Where a job may be cancelled, such a call runs in a process of its own, which is killed if it is.
+"""
+
+import pickle
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
+
+from svdlab import host
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+CHECK_SECONDS = 0.25
+_WORKER = "import sys; sys.path[:] = sys.argv[1:]; from svdlab.stopping import answer; answer()"
+
+_check: ContextVar[Callable[[], object] | None] = ContextVar("raises to cancel", default=None)
+
+
+@contextmanager
+def stopped_by(check: Callable[[], object]) -> Iterator[None]:
+    """Let `check` cancel this thread's stoppable calls, by raising."""
+    token = _check.set(check)
+    try:
+        yield
+    finally:
+        _check.reset(token)
+
+
+def stoppable(is_long: Callable[..., bool]) -> Callable[[Callable[P, T]], Callable[P, T]]:
+    """Mark a module's function as stoppable when `is_long`, given the same arguments, says that it takes seconds."""
+
+    def decorate(function: Callable[P, T]) -> Callable[P, T]:
+        @wraps(function)
+        def call(*args: P.args, **kwargs: P.kwargs) -> T:
+            if (check := _check.get()) and is_long(*args, **kwargs):
+                result: T = _in_worker((call, args, kwargs), check)
+                return result
+            return function(*args, **kwargs)
+
+        return call
+
+    return decorate
+
+
+def answer() -> None:
+    """In the worker, make the one call that comes in, and send back its result or its error."""
+    host.configure_command()
+    results, sys.stdout = sys.stdout.buffer, sys.stderr
+    function, args, kwargs = pickle.load(sys.stdin.buffer)
+    try:
+        outcome = function(*args, **kwargs), None
+    except Exception as error:
+        outcome = None, error
+    pickle.dump(outcome, results, pickle.HIGHEST_PROTOCOL)
+
+
+def _in_worker(request: object, check: Callable[[], object]) -> Any:
+    """Stream arrays through the pipes. A process pool would hold two more copies of each, and cannot kill one call."""
+    worker = subprocess.Popen([sys.executable, "-c", _WORKER, *sys.path], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+
+    def exchange() -> Any:
+        assert worker.stdin and worker.stdout
+        with worker.stdin:
+            pickle.dump(request, worker.stdin, pickle.HIGHEST_PROTOCOL)
+        return pickle.load(worker.stdout)
+
+    with worker, host.counting_memory_of(worker.pid), ThreadPoolExecutor(1) as pool:
+        try:
+            exchanged = pool.submit(exchange)
+            while not wait([exchanged], CHECK_SECONDS).done:
+                check()
+        finally:
+            worker.kill()
+    result, error = exchanged.result()
+    if error:
+        raise error
+    return result
