@@ -15,7 +15,7 @@ from svdlab.jobs import codec as job
 from svdlab.jobs.codec import Compressed, Target, usual_formats
 from svdlab.jobs.codec.basis import Basis, basis
 from svdlab.jobs.codec.format_comparison import jpeg_within
-from svdlab.jobs.codec.usual_formats import FORMATS, LOSSY, ImageFile
+from svdlab.jobs.codec.usual_formats import FORMATS, LOSSY, SAMPLE_PIXELS, ImageFile
 from svdlab.ui import layout, settings
 from svdlab.ui.runner import run
 from svdlab.ui.settings import as_titled, between, url_bound
@@ -53,8 +53,8 @@ def show(picture: Picture, source: Source) -> None:
     def saved_as(name: str) -> tuple[ImageFile, ...]:
         return run(f"Finding the best {name}", usual_formats.candidates, picture, name, target)
 
-    def usual_files() -> list[ImageFile]:
-        return usual_formats.ranked([file for name in names for file in saved_as(name)], target)
+    def usual_files(count: int = len(names)) -> list[ImageFile]:
+        return usual_formats.ranked([file for name in names[:count] for file in saved_as(name)], target)
 
     def compared(label: str, shown: Picture, size: int) -> dict[str, Picture]:
         if against == "original":
@@ -65,7 +65,7 @@ def show(picture: Picture, source: Source) -> None:
         return {f"JPEG, {file_size(file.size)}, {decibels(file.psnr)}": jpeg, label: shown}
 
     described, top = None, st.container()
-    buttons = st.container()
+    buttons, searching = st.empty(), st.container()
     with showing_errors():  # one format may fail where others keep the target
         if name == SVDZ:
             result = coded()
@@ -89,8 +89,12 @@ def show(picture: Picture, source: Source) -> None:
         layout.tabs(views, "codec_tab")
         if name == SVDZ:
             layout.explorer(described)
-    with buttons:  # filled last, so that the picture does not wait for every format
-        _downloads(usual_files(), coded_if_possible(), source)
+    # The picture waits for no other format, and of a large picture each is offered as soon as it is found.
+    for count in range(1 if picture.width * picture.height > SAMPLE_PIXELS else len(names), len(names) + 1):
+        with searching:
+            files, svdz = usual_files(count), coded_if_possible()
+        with buttons.container():
+            _downloads(files, svdz, source, f"{count} formats")
     if described:
         with layout.downloads(described):
             pass
@@ -106,16 +110,15 @@ def _formats(picture: Picture) -> list[str]:
     return [name for name in FORMATS if name != "AVIF"]
 
 
-def _downloads(files: Sequence[ImageFile], svdz: Compressed | None, source: Source) -> None:
+def _downloads(files: Sequence[ImageFile], svdz: Compressed | None, source: Source, key: str) -> None:
     with st.container(horizontal=True, gap="xsmall"):
         for file in files:
             file_name = f"{source.stem}-{f'{file.width}x{file.height}' if file.is_shrunk else 'small'}{file.suffix}"
-            layout.download(
-                figures.file_label(file), file_name, file.content, help=literal(" ".join(file.notes)) or None
-            )
+            label, meaning = figures.file_label(file), literal(" ".join(file.notes)) or None
+            layout.download(label, file_name, file.content, help=meaning, key=f"{key} {label}")
         if svdz:
             label = f".svdz, {file_size(len(svdz.svdz))}, {decibels(svdz.psnr)}"
-            layout.download(label, f"{source.stem}.svdz", svdz.svdz, help="Only svdlab opens it.")
+            layout.download(label, f"{source.stem}.svdz", svdz.svdz, help="Only svdlab opens it.", key=key)
     if any(file.is_shrunk for file in files):
         st.caption("A shrunk file is offered where fewer pixels look better at this size, or all of them do not fit.")
     if files and source.size < min(file.size for file in files):
