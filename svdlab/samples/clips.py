@@ -89,7 +89,7 @@ def _draw_walker(layer: Image.Image, coat: tuple[int, ...], x: float, ground: fl
     pen.circle((x, ground - 0.91 * height), 0.085 * height, (70, 40, 25))
 
 
-def _swayed(frame: Array, seconds: float) -> Array:
+def swayed(frame: Array, seconds: float) -> Array:
     """Show a frame as a hand-held camera would, zoomed in so that no border shows."""
     height, width = frame.shape[:2]
     turn, across, down = np.sin(np.array([2.3, 3.1, 4.3]) * seconds + [0, 1, 2])
@@ -102,7 +102,7 @@ def make_video(light: Light, count: int = FRAMES, grid: Grid = GRID, *, hand_hel
     file, converter = io.BytesIO(), Converter()
     with mp4_writer(file, grid) as write:
         for index, (frame, _) in enumerate(walking(light, count, grid)):
-            seen = _swayed(frame, index / FPS) if hand_held else frame
+            seen = swayed(frame, index / FPS) if hand_held else frame
             write(converter.of_rgb(seen).vector(grid), index / FPS, (index + 1) / FPS)
     return file.getvalue()
 
@@ -111,7 +111,7 @@ def _photos() -> bytes:
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
         for index, (frame, _) in enumerate(walking(switch, 6, Grid(600, 900))):
-            archive.writestr(f"photo{index + 1}.jpg", encode_image(Picture(_swayed(frame, index)), ".jpg"))
+            archive.writestr(f"photo{index + 1}.jpg", encode_image(Picture(swayed(frame, index)), ".jpg"))
     return file.getvalue()
 
 

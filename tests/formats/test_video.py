@@ -47,7 +47,7 @@ def test_every_kind_reads_in_order_and_by_seeking(name):
     assert np.allclose(clip.times, np.arange(31) / 25)
     whole = pixels_of(clip)
     assert distance(whole, expected) < 1.5 and distance(whole, FRAMES) < 4
-    for indices in [2, 3, 14, 16, 29], *([index] for index in range(0, 30, 3)), range(7, 20):
+    for indices in [2, 3, 14, 16, 29], clip.keys.tolist(), *([index] for index in range(0, 30, 3)), range(7, 20):
         assert (pixels_of(clip, indices) == whole[indices]).all()
 
 

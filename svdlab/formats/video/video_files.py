@@ -1,7 +1,7 @@
 """Video files, through PyAV. Opening lists the frames without decoding them, so that any one can be sought."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -70,37 +70,42 @@ class _VideoFile:
 
     def frames(self, indices: Sequence[int]) -> Iterator[tuple[int, Frame]]:
         converter, position, needed = Converter(self.colours), -1, set(self.stamps[indices].tolist())
+        keys = self.keys[self.keys.searchsorted(indices, "right") - 1].tolist()
         with _opened(self.source, self.limits) as (container, stream):
             stream.thread_type, stream.codec_context.thread_count = "AUTO", WORKERS
             decoded = self._decoded(container, stream, needed)
-            for wanted in indices:
+            for wanted, key, next_key in zip(indices, keys, [*keys[1:], 0], strict=False):
                 if wanted <= position:
                     continue
-                if (key := self.keys[self.keys.searchsorted(wanted, "right") - 1]) > position + 1:
+                # A decoder holds frames back until it has had later ones, which a key frame on its own does not need.
+                is_alone = position + 1 < key == wanted < next_key - 1
+                if key > position + 1:
                     container.seek(int(self.stamps[key]), stream=stream)
-                    decoded = self._decoded(container, stream, needed)
-                if not (found := next((pair for pair in decoded if pair[0] >= wanted), None)):
-                    return
-                position, raw = found
-                if position <= indices[-1] or len(indices) == 1:
-                    yield position, Frame(raw, converter, *_orientation(raw))
+                    decoded = self._decoded(container, stream, needed, self.stamps[key] if is_alone else None)
+                if found := next((pair for pair in decoded if pair[0] >= wanted), None):
+                    position, raw = found
+                    if position <= indices[-1] or len(indices) == 1:
+                        yield position, Frame(raw, converter, *_orientation(raw))
 
     def _decoded(
-        self, container: InputContainer, stream: av.VideoStream, needed: set[int]
+        self, container: InputContainer, stream: av.VideoStream, needed: set[int], last: int | None = None
     ) -> Iterator[tuple[int, av.VideoFrame]]:
+        """Decode from here on, to the end or to the packet with the stamp `last`."""
         counted, index = _stamps_mislead(container, stream), -1
         can_skip = not counted and stream.codec_context.name in ("h264", "hevc")  # a packet of AV1 holds several frames
         for packet in _packets(container, stream):
             # Frames that are not asked for, and on which no other depends, are not decoded.
             stream.codec_context.skip_frame = "NONREF" if can_skip and packet.pts not in needed else "DEFAULT"
-            try:
-                frames = stream.decode(packet)
-            except av.InvalidDataError:
-                continue
+            is_last, frames = last is not None and packet.pts == last, []
+            with suppress(av.InvalidDataError):
+                frames += stream.decode(packet)
+                frames += stream.decode(None) if is_last else []
             for frame in frames:
                 by_stamp = 0 if frame.pts is None or counted else self.stamps.searchsorted(frame.pts)
                 if (index := max(index + 1, int(by_stamp))) < len(self.stamps):
                     yield index, frame
+            if is_last:
+                return
 
 
 @contextmanager

@@ -16,15 +16,22 @@ TICKS = 90_000
 
 # Looking ahead is what takes an encoder's memory, and a fixed camera gains little from it.
 ENCODING = {"preset": "superfast", "crf": "20", "x264-params": "bframes=0:sync-lookahead=0:keyint=100"}
+# For a video that is only watched on the page.
+QUICK_ENCODING = ENCODING | {"preset": "ultrafast", "crf": "22"}
 
 
 @contextmanager
 def mp4_writer(
-    file: BinaryIO, grid: Grid, colours: Colours = "ITU601", pixel_aspect: Fraction = Fraction(1)
+    file: BinaryIO,
+    grid: Grid,
+    colours: Colours = "ITU601",
+    pixel_aspect: Fraction = Fraction(1),
+    *,
+    quick: bool = False,
 ) -> Iterator[Callable[[Array, float, float], None]]:
     """Yields `write(frame, start, end)`, with the frame as a vector and its times in seconds."""
     with av.open(file, "w", format="mp4") as container:
-        stream = container.add_stream("libx264", options=ENCODING)
+        stream = container.add_stream("libx264", options=QUICK_ENCODING if quick else ENCODING)
         assert isinstance(stream, av.VideoStream)
         codec = stream.codec_context
         codec.width, codec.height, codec.pix_fmt = grid.width, grid.height, "yuv420p"

@@ -4,7 +4,7 @@ import io
 import zipfile
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import AbstractContextManager, ExitStack
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -18,6 +18,7 @@ from svdlab.core.yuv import BLACK, NEUTRAL, WHITE, Grid
 from svdlab.errors import InputError
 from svdlab.formats.images import Picture, encode_image, preview_png
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
+from svdlab.formats.video.clip import Clip
 from svdlab.formats.video.frames import Converter
 from svdlab.formats.video.writing import mp4_writer
 from svdlab.jobs.background.photos import marked
@@ -133,7 +134,7 @@ def time_lapse(scene: Scene, sensitivity: float) -> bytes:
     """Make an overview of the samples alone, in the reference view. It needs no decoding, so any clip plays at once."""
     grid, file = scene.grid, io.BytesIO()
     black, white = (grid.filled(luma, NEUTRAL, np.uint8) for luma in (BLACK, WHITE))
-    with mp4_writer(file, Grid(2 * grid.height, 2 * grid.width), scene.clip.colours, scene.clip.pixel_aspect) as write:
+    with _writer(file, "overview", grid, scene.clip) as write:
         separated = zip(scene.samples.frames, *separated_samples(scene, sensitivity), strict=True)
         for number, (frame, coordinates, mask) in enumerate(separated):
             cut_outs = (np.where(grid.spread(mask), shown, black) for shown in (frame, white))
@@ -236,17 +237,21 @@ def _two_by_two(views: Array, grid: Grid) -> Array:
     return np.concatenate([np.block([[a, b], [c, d]]).ravel() for a, b, c, d in planes])
 
 
+def _writer(
+    file: BinaryIO, kind: VideoKind, view: Grid, clip: Clip
+) -> AbstractContextManager[Callable[[Array, float, float], None]]:
+    grid = Grid(2 * view.height, 2 * view.width) if kind == "overview" else view
+    return mp4_writer(file, grid, clip.colours, clip.pixel_aspect, quick=kind == "overview")
+
+
 def _written(
     renderer: Renderer, sensitivity: float, files: Mapping[VideoKind, BinaryIO], progress: Progress
 ) -> Iterator[SeparatedFrame]:
     """Write the videos in one pass, and yield each frame's result on the way."""
-    scene, clip, size = renderer.scene, renderer.scene.clip, renderer.grid
+    scene, clip = renderer.scene, renderer.scene.clip
     times = clip.times - clip.times[scene.samples.span.start]
     with ExitStack() as stack:
-        writers: dict[VideoKind, Callable[[Array, float, float], None]] = {}
-        for kind, file in files.items():
-            grid = Grid(2 * size.height, 2 * size.width) if kind == "overview" else size
-            writers[kind] = stack.enter_context(mp4_writer(file, grid, clip.colours, clip.pixel_aspect))
+        writers = {kind: stack.enter_context(_writer(file, kind, renderer.grid, clip)) for kind, file in files.items()}
         for result in separate(scene, sensitivity, outlined=renderer.full_size, progress=progress):
             for kind, write in writers.items():
                 frame = renderer.overview(result) if kind == "overview" else renderer.view(result, kind)
