@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 from svdlab.core.ranks import RankRule
-from svdlab.core.recommender import evaluation, factors, lists, neighbours
-from svdlab.core.recommender.baselines import Habits, Popularity
+from svdlab.core.recommender import blending, evaluation, factors, lists, neighbours
+from svdlab.core.recommender.baselines import Biases, Habits, Popularity
 from svdlab.core.recommender.methods import RecommenderMethod
 from svdlab.core.recommender.ranker import SvdRanker
 from svdlab.core.recommender.ratings import Ratings, rows_of
@@ -284,3 +284,54 @@ def test_bought_together_is_the_shrunk_cosine_of_orders():
     related, basket = Related(ratings, Popularity(ratings), True), ratings.history(np.array([2, 5]), np.ones(2))
     assert np.allclose(related.item_affinity(np.arange(12), np.arange(12)), expected)
     assert np.allclose(related.estimate(basket).scores(), expected[2] + expected[5])
+
+
+def test_biases_are_a_ridge_regression():
+    matrix = planted().matrix
+    design = np.hstack([np.eye(120)[rows_of(matrix)], np.eye(60)[matrix.indices]])
+    expected = np.linalg.solve(design.T @ design + 5 * np.eye(180), design.T @ (matrix.data - matrix.data.mean()))
+    assert np.allclose(Biases.fit(planted()).items, expected[120:], atol=1e-3)
+
+
+def test_the_noise_is_learnt_from_the_expected_squared_error():
+    matrix, rng = planted().matrix.astype(np.float32), np.random.default_rng(0)
+    users, items = (
+        factors._Side(side, np.ones((3, side.shape[0]), np.float32), 2, rng) for side in (matrix, matrix.T.tocsr())
+    )
+    items.update(users, 0.5)
+    found = users.update(items, 0.5)
+    (p, p_variance), (q, q_variance) = (
+        (side.means[:, at], side.variances[:, at]) for side, at in ((users, rows_of(matrix)), (items, matrix.indices))
+    )
+    misses = matrix.data - (p * q)[:2].sum(axis=0) - p[2] - q[2]
+    of_products = (p_variance * q**2 + q_variance * p**2 + p_variance * q_variance)[:2]
+    assert found == pytest.approx(np.sum(misses**2 + p_variance[2] + q_variance[2]) + of_products.sum(), rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("means", "chosen"),
+    [([0.5, 0.51, 0.5], 2), ([0.7, 0.71, 0.5], 0), ([0.7, 0.9, 0.5], 1), ([0.4, 0.7, 0.5], 1)],
+)
+def test_only_a_clear_lead_displaces_the_baseline_and_then_the_svd(means, chosen):
+    noise = np.random.default_rng(0).normal(0, 0.2, (3, 100))
+    assert blending._choose(noise - noise.mean(axis=1, keepdims=True) + np.c_[means]) == chosen
+
+
+def test_a_list_without_repeats_is_not_expected_to_hold_them():
+    ratings = Ratings.of(np.zeros(10, int), np.arange(10) % 8, np.ones(10), np.arange(10.0) // 6, are_counts=True)
+    split, one_hit = evaluation.split(ratings, by_time=True), (np.array([0]), np.array([True]))
+    assert [evaluation.judge(*one_hit, split, repeats)[1][0] for repeats in (False, True)] == [1 / 2, 1 / 4]
+
+
+def test_the_reasons_are_the_largest_terms_among_the_liked_items():
+    ratings = planted()
+    ranker, history, items = SvdRanker.fit(ratings), ratings.matrix[[0]], np.arange(60)
+    liked = history.data >= 3
+    terms = ranker.item_affinity(history.indices[liked], items) * history.data[liked, None] ** 2
+    expected = history.indices[liked][np.argsort(-terms, axis=0)[:2]].T
+    assert np.array_equal(lists.reasons(ranker, ratings, history, items), expected)
+
+
+def test_a_count_weighs_by_its_logarithm():
+    ratings = Ratings.of(np.zeros(3, int), np.arange(3), np.array([1.0, 3, 7]), are_counts=True)
+    assert list(ratings.scale.strength(ratings.matrix.data)) == [1, 2, 3]

@@ -88,6 +88,24 @@ def test_log_entropy_and_bm25_follow_their_formulas():
     assert np.allclose(bm25(Postings.of(counts), Query(np.array([0]), np.array([2]))), 2 * np.log(1.6) * saturated)
 
 
+def test_tf_idf_follows_its_formula():
+    counts = np.array([[2.0, 1, 0], [0, 3, 0], [1, 1, 1]])
+    expected = counts * np.log([[4 / 2], [4 / 1], [4 / 3]])
+    expected /= np.linalg.norm(expected, axis=0) ** 0.5
+    assert np.allclose(weigh(Postings.of(counts), "tf-idf").matrix().toarray(), expected)
+
+
+def test_a_product_from_a_sample_of_long_rows_is_near_the_whole_one():
+    weighted, rows, vector = weigh(Postings.of(random_counts(5, 4000, 0.8))), np.arange(5), np.linspace(1, 2, 4000)
+    assert np.allclose(weighted.rows_times(rows, vector, 300), weighted.matrix() @ vector, rtol=0.1)
+
+
+def test_the_columns_of_several_documents_come_in_the_order_asked():
+    counts, documents = random_counts(40, 9, 0.5), np.array([7, 2, 4])
+    for document, (rows, values) in zip(documents, Postings.of(counts).columns(documents), strict=True):
+        assert np.array_equal(np.bincount(rows, values, 40), counts[:, document])
+
+
 @pytest.mark.parametrize("weighting", LOCAL)
 @pytest.mark.parametrize("shape", [(120, 30), (20, 60)])
 def test_lsi_is_lapacks_and_at_full_rank_qr_agrees(weighting, shape):
