@@ -25,10 +25,27 @@ STOPWATCH = """() => {
     if (event.target.closest?.('.st-key-wipe')) watch.pictured = watch.loaded
   }, true)
 }"""
+# Moves the live rank from end to end and back, by a stop each frame. Returns the new pictures a second.
+DRAG = """async canvas => {
+  const input = document.querySelector(".rank-slider input")
+  let pictures = 0
+  const observer = new MutationObserver(() => pictures++)
+  observer.observe(canvas, {attributeFilter: ["data-rank"]})
+  const start = performance.now(), last = Number(input.max)
+  for (let step = 0; step <= 2 * last; step++) {
+    input.value = last - Math.abs(last - step)
+    input.dispatchEvent(new Event("input"))
+    await new Promise(requestAnimationFrame)
+  }
+  observer.disconnect()
+  return 1000 * pictures / (performance.now() - start)
+}"""
 VIEWS = {"compress": ["Smallest file", "Denoise"]}
 
 
 def timed(visitor, task, act):
+    # Without a graphics card, a playing video would take a core from the server.
+    visitor.page.evaluate("document.querySelectorAll('video').forEach(video => video.pause())")
     act()
     visitor.settle()
     watch = visitor.page.evaluate("watch")
@@ -41,6 +58,8 @@ def sliders(visitor, title, scope):
     """Each is dragged a little."""
     page = visitor.page
     for live in scope.locator('.st-key-live-rank input[type="range"]').all():
+        for canvas in scope.locator("canvas[data-rank]").all():
+            yield Row(f"{title}: live rank, dragged", remark=f"{canvas.evaluate(DRAG):.0f} frames a second")
         yield timed(visitor, f"{title}: live rank, until the server has caught up", live.click)
     for slider in scope.get_by_test_id("stSlider").locator("visible=true").all():
         thumb = slider.get_by_role("slider").first.locator("xpath=../..")
@@ -83,6 +102,7 @@ def run(data):
         for state in "cold", "warm":
             visitor = Visitor(browser, url)
             visitor.page.evaluate(STOPWATCH)
+            visitor.page.wait_for_timeout(1000)  # a look at the home page
             for entry in entries:
                 link = visitor.page.get_by_role("link", name=entry.title).first
                 yield timed(visitor, f"Move to {entry.title}, {state} server", link.click)
