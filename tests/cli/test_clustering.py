@@ -11,6 +11,7 @@ from svdlab.formats.limits import Limits
 from svdlab.formats.tables import read_table
 from svdlab.formats.tables.writing import write_table
 from svdlab.jobs import clustering
+from svdlab.jobs.clustering import profiles
 from svdlab.jobs.observations import observe
 from svdlab.jobs.observations.preparation import Preparation
 from svdlab.samples.tables import IRIS as IRIS_SAMPLE
@@ -70,8 +71,21 @@ def test_profiles_and_kmeans_labels_are_exported(svdlab):
     svdlab(
         "cluster", "iris.csv", "--clusters", 3, "-o", "o.csv", "--kmeans", "--profiles", "p.csv", "--report", "r.html"
     )
-    found, profiles = pd.read_csv("o.csv"), pd.read_csv("p.csv", index_col=0)
+    found, means = pd.read_csv("o.csv"), pd.read_csv("p.csv", index_col=0)
     assert set(found["k-means"]) == {1, 2, 3}
-    assert np.allclose(profiles[1:5].T, found.groupby("cluster")[list(found)[:4]].mean())
-    assert list(profiles.loc["(rows)"]) == list(found.groupby("cluster").size())
+    assert np.allclose(means[1:5].T, found.groupby("cluster")[list(found)[:4]].mean())
+    assert list(means.loc["(rows)"]) == list(found.groupby("cluster").size())
     assert "species: setosa (100%, overall 33%)" in Path("r.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(("scale", "power"), [(True, 0), ("pareto", 0.5), (False, 1)])
+def test_scaling_leaves_a_power_of_each_deviation(scale, power):
+    data = observe(read_table(IRIS_SAMPLE.source), Preparation(scale=scale))
+    assert np.allclose(clustering.to_points(data).values.std(axis=0, ddof=1), data.values.std(axis=0, ddof=1) ** power)
+
+
+def test_a_trait_is_named_from_a_test_value_of_two():
+    """The mean of 20 rows out of 40, drawn without replacement, has a standard deviation of 0.160."""
+    deviations = pd.DataFrame({"named": [0.33, -0.33], "unnamed": [0.31, -0.31]}, [1, 2])
+    found = profiles.Profiles(np.array([20, 20]), deviations, deviations, pd.DataFrame(index=[1, 2]))
+    assert list(profiles.summary_table(found)["High"]) == ["named (+0.3)", ""]

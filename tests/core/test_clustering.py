@@ -125,3 +125,10 @@ def test_a_large_textbook_graph_has_lapacks_eigenvalues(monkeypatch, sigma):
 def test_the_silhouette_is_scikit_learns():
     labels = np.append(SIDES[:-1], 2)
     assert silhouette(MOONS, labels) == pytest.approx(silhouette_score(MOONS, labels))
+
+
+def test_neighbours_are_weighted_by_both_ends_local_scales():
+    graph = default_graph(MOONS)
+    distances, edges = cdist(graph.nodes, graph.nodes), graph.affinity.tocoo()
+    scales = np.sort(distances, axis=1)[:, 7]
+    assert np.allclose(edges.data, np.exp(-4 * distances**2 / np.outer(scales, scales))[edges.row, edges.col])

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from svdlab.core.imputation import impute_missing
+from svdlab.core.imputation import fit_imputer, impute_missing
 from svdlab.core.pca import diagnostics
 from svdlab.core.pca.components import pca
 from svdlab.core.pca.outliers import outlier_limits
@@ -97,3 +97,15 @@ def test_the_summaries_of_parts_join_into_that_of_the_whole():
     assert whole.count == 300
     assert np.allclose(whole.mean, values.mean(axis=0))
     assert np.allclose(whole.factor.T @ whole.factor / 299, np.cov(values.T))
+
+
+def test_the_t2_limit_of_a_small_table_is_the_beta_laws():
+    values = planted(12, 5)
+    limits = outlier_limits(model := pca(values), diagnostics.distances(model, values, 2))
+    f = stats.f.ppf(0.99, 2, 12 - 2 - 1) * 2 / (12 - 2 - 1)
+    assert limits.t2_limit == pytest.approx(11**2 / 12 * f / (1 + f))
+
+
+def test_the_imputers_noise_is_not_underestimated_from_few_rows():
+    imputer = fit_imputer(planted(12, 300, noise=0.5), 3)
+    assert np.median(imputer.factors.noise * imputer.scale**2) == pytest.approx(0.25, rel=0.12)

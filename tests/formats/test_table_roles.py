@@ -57,6 +57,11 @@ def test_a_row_of_words_becomes_a_group(order):
     assert table.numbers().shape == (4, 3)
 
 
+def test_a_subtotal_may_stand_above_its_rows():
+    table = read("area,x,y\nNorth total,30,13\na,10,4\nb,20,9\nSouth total,12,7\nc,5,1\nd,7,6")
+    assert table.row_names == list("abcd")
+
+
 def test_subtotals_go_with_a_note_and_a_firm_called_total_stays():
     sums = read("town,x,y\nA,1,20\nB,2,10\nZwischensumme,3,30\nC,5,7\nD,6,2\nZwischensumme,11,9\nSumme,14,39")
     assert sums.numbers().tolist() == [[1, 20], [2, 10], [5, 7], [6, 2]] and sums.notes

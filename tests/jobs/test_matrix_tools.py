@@ -12,6 +12,7 @@ from scipy import sparse
 
 import svdlab
 from svdlab.core.imputation import impute_missing
+from svdlab.core.matrix import gross_errors
 from svdlab.formats.source import Source
 from svdlab.formats.tables import read_table
 from svdlab.formats.tables.factors import write_in_table
@@ -128,6 +129,13 @@ def test_a_narrow_table_has_no_suspects_but_its_errors(shape):
     wrong[[1, 4, 7], [2, 5, 6]] = True
     assert svdlab.split(clean).suspects.empty
     assert np.array_equal(svdlab.split(clean + 20 * wrong).repaired != clean + 20 * wrong, wrong)
+
+
+@pytest.mark.parametrize(("second", "is_kept"), [(4.9, False), (5.1, True)])
+def test_a_second_suspect_is_judged_as_if_the_first_were_missing(second, is_kept):
+    precision = np.linalg.inv([[1, 0.9, 0], [0.9, 1, 0], [0, 0, 1]])
+    kept = gross_errors._unexplained(np.array([[50, second, 0]]), precision, np.array([[True, True, False]]))
+    assert list(kept[0, :2]) == [True, is_kept]
 
 
 @pytest.mark.parametrize(
