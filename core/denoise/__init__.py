@@ -7,13 +7,13 @@ import numpy as np
 
 from svdlab.core.arrays import Array
 from svdlab.core.denoise.group_wiener import group_wiener
-from svdlab.core.denoise.local_shrinkage import STRIDE, TILE, local_shrinkage, patch_matrices, shrinkage
+from svdlab.core.denoise.local_shrinkage import STRIDE, TILE, TRENDS, local_shrinkage, patch_matrices, shrinkage
 from svdlab.core.denoise.model import Noise
 from svdlab.core.denoise.noise import FINE, unclipping_table
 from svdlab.core.parallel import in_parallel, single_threaded_blas
 from svdlab.progress import Progress, silent
 
-PIECE = 10  # tiles a side that one thread takes at a time
+PIECE = 8  # tiles a side that one thread takes at a time
 SMALLEST_SIDE = 8
 
 Window = tuple[slice, slice]
@@ -64,7 +64,7 @@ def central_spectrum(pixels: Array, noise: Noise) -> TileSpectrum:
     reach, level = TILE + noise.side - 1, noise.deviation
     rows, columns = (_mirrored((length - reach) // 2, reach, length) for length in pixels.shape[:2])
     patches = patch_matrices(_planes(pixels[np.ix_(rows, columns)]))[0]
-    whitened = noise.whitening @ (patches - patches.mean(axis=1, keepdims=True)) / noise.gain_at(patches.mean())
+    whitened = noise.whitening @ (patches - patches @ TRENDS.T @ TRENDS) / noise.gain_at(patches.mean())
     values, beta = np.linalg.svd(whitened, compute_uv=False) / TILE, len(patches) / TILE**2
     shrunk = values * shrinkage(values**2, beta)
     return TileSpectrum(level * values, level * shrunk, level * (1 + beta**0.5), patches.shape)

@@ -25,21 +25,7 @@ def group_wiener(noisy: Array, pilot: Array, noise: Noise) -> Array:
     patches, guides = np.array(patches, order="C").reshape(rows * columns, -1), guides.reshape(rows * columns, -1)
     weights = np.empty(len(patches), np.float32)
     for group in _groups(guides):
-        own, guide = patches.take(group, axis=0), guides.take(group, axis=0)
-        mean = _mean(own)
-        guide -= _mean(guide)
-        vectors = np.linalg.eigh(noise.whitening @ (guide.T @ guide) @ noise.whitening)[1]
-        analysis, synthesis = noise.whitening @ vectors, noise.colouring @ vectors
-        kept = np.square(guide @ analysis) + 1e-6
-        kept /= kept + NOISE_WEIGHT * noise.gain_at(mean.mean()) ** 2
-        # A patch that keeps few components keeps little noise, and counts for more.
-        weights[group] = weight = 1 / (1 + np.einsum("ij,ij->i", kept, kept))
-        own -= mean
-        kept *= own @ analysis
-        np.matmul(kept, synthesis.T, out=own)
-        own += mean
-        own *= weight[:, None]
-        patches[group] = own
+        patches[group], weights[group] = _filtered(patches.take(group, axis=0), guides.take(group, axis=0), noise)
 
     estimates = patches.reshape(rows, columns, channels, side, side).transpose(0, 2, 3, 4, 1).copy()
     total, weight_sums = np.zeros_like(noisy), np.full((height, width), 1e-9, np.float32)
@@ -48,6 +34,28 @@ def group_wiener(noisy: Array, pilot: Array, noise: Noise) -> Array:
         total[covered] += estimates[:, :, down, across].swapaxes(0, 1)
         weight_sums[covered] += weights.reshape(rows, columns)
     return total / weight_sums
+
+
+def _filtered(patches: Array, guides: Array, noise: Noise) -> tuple[Array, Array]:
+    """Return one group's estimates, each times its weight, and the weights. The arguments are overwritten."""
+    patches -= (mean := _mean(patches))
+    guides -= _mean(guides)
+    vectors = np.linalg.eigh(noise.whitening @ (guides.T @ guides) @ noise.whitening)[1]
+    analysis, synthesis = noise.whitening @ vectors, noise.colouring @ vectors
+    signal = guides @ analysis
+    kept = np.square(signal) + 1e-6
+    kept /= kept + NOISE_WEIGHT * noise.gain_at(mean.mean()) ** 2
+    # A patch that keeps few components keeps little noise, and counts for more.
+    weights = 1 / (1 + np.einsum("ij,ij->i", kept, kept))
+    # What the filter takes from a patch's mean colour is put back from the pilot, or gradients would turn into bands.
+    flat = np.repeat(np.eye(noise.channels, dtype=np.float32), noise.side**2, axis=1) / noise.side
+    signal -= kept * signal
+    estimates = signal @ (synthesis.T @ flat.T) @ flat
+    kept *= patches @ analysis
+    estimates += kept @ synthesis.T
+    estimates += mean
+    estimates *= weights[:, None]
+    return estimates, weights
 
 
 def _groups(patches: Array) -> list[Array]:

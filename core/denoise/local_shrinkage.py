@@ -8,11 +8,14 @@ from numpy.lib.stride_tricks import sliding_window_view
 from svdlab.core.arrays import Array
 from svdlab.core.denoise.model import Noise
 
-TILE = 32  # patches a side in one matrix
-STRIDE = 28
+TILE = 40  # patches a side in one matrix
+STRIDE = 36
 HALF_KEPT = 2.5  # the squared local energy, in noise variances, at which a coefficient is halved
 
 _TAPER = np.sin(np.pi * (np.arange(TILE, dtype=np.float32) + 0.5) / TILE)
+# Orthonormal rows for a level and two slopes. With the level alone, a gentle gradient would turn into steps.
+TRENDS = np.vstack([np.ones(TILE**2), np.indices((TILE, TILE)).reshape(2, -1) - (TILE - 1) / 2]).astype(np.float32)
+TRENDS /= np.linalg.norm(TRENDS, axis=1, keepdims=True)
 _NEIGHBOURS = (np.abs(np.subtract.outer(np.arange(TILE), np.arange(TILE))) <= 1).astype(np.float32)
 _NEIGHBOURS /= _NEIGHBOURS.sum(axis=1, keepdims=True)
 
@@ -53,9 +56,9 @@ def local_shrinkage(planes: Array, noise: Noise) -> Array:
 def _shrunk(patches: Array, noise: Noise) -> Array:
     """Drop the singular vectors below the noise floor, and fade the rest wherever in the tile they hold only noise."""
     count, size, columns = patches.shape
-    means = patches @ np.full((columns, 1), 1 / columns, np.float32)  # several times as fast as `mean`
-    patches -= means
-    gains = noise.gain_at(means.mean(axis=1, keepdims=True))
+    trends = patches @ TRENDS.T
+    patches -= trends @ TRENDS
+    gains = noise.gain_at(trends[..., :1].mean(axis=1, keepdims=True) / TILE)
     energies, vectors = np.linalg.eigh(
         noise.whitening @ (patches @ patches.mT / (columns * gains**2)) @ noise.whitening
     )
@@ -69,7 +72,7 @@ def _shrunk(patches: Array, noise: Noise) -> Array:
     trust /= trust + HALF_KEPT
     scores *= trust
     scores *= (taper := np.outer(_TAPER, _TAPER).ravel())
-    tapered: Array = np.concatenate([noise.colouring @ vectors * gains, means], axis=2) @ np.concatenate(
-        [scores, np.broadcast_to(taper, (count, 1, columns))], axis=1
+    tapered: Array = np.concatenate([noise.colouring @ vectors * gains, trends], axis=2) @ np.concatenate(
+        [scores, np.broadcast_to(TRENDS * taper, (count, *TRENDS.shape))], axis=1
     )
     return tapered

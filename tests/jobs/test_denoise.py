@@ -41,6 +41,13 @@ def test_a_flat_picture_comes_back_flat_up_to_its_edges_and_at_its_own_level(sha
     assert max(np.abs(errors).mean(axis=axes).max() for axes in [(0, 2), (1, 2)]) < 12
 
 
+def test_a_gentle_gradient_comes_back_without_steps():
+    ramp = np.broadcast_to(np.linspace(100, 130, 300)[:, None], (120, 300, 3))
+    noisy = ramp + np.random.default_rng(0).normal(0, 12, ramp.shape)
+    errors = denoise(Picture(noisy / 255)).picture.pixels * 255 - ramp
+    assert errors.mean(axis=(0, 2))[10:-10].std() < 0.3
+
+
 def test_a_clean_photo_is_hardly_touched_and_keeps_its_transparency():
     picture = Picture(COLOUR.pixels, COLOUR.pixels[..., 0])
     result = denoise(picture).picture
