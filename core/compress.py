@@ -138,7 +138,8 @@ def whole_spectrum(pixels: Array, colour: Colour, *, progress: Progress = silent
 
 @stoppable(lambda gram: len(gram) > 3000)
 def _roots_of_eigenvalues(gram: Array) -> Array:
-    return np.sqrt(np.linalg.eigvalsh(gram)[::-1].clip(0))
+    roots: Array = np.sqrt(np.linalg.eigvalsh(gram)[::-1].clip(0))
+    return roots
 
 
 def _matrices(pixels: Array, colour: Colour) -> list[Array]:

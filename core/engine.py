@@ -7,11 +7,11 @@ from functools import partial
 
 import numpy as np
 
-from svdlab import host
 from svdlab.core import lanczos
 from svdlab.core.arrays import Array, Matrix, dense, is_operator, is_sparse, signs
 from svdlab.core.parallel import single_threaded_blas
 from svdlab.errors import InputError
+from svdlab.load import is_busy
 from svdlab.progress import Progress, silent
 from svdlab.stopping import stoppable
 
@@ -106,7 +106,7 @@ def _svd(matrix: Matrix, k: int | None, tol: float, progress: Progress, with_lon
 
 def _threads_would_wait(m: int, n: int) -> bool:
     """Tell whether BLAS's threads would cost more than they save. For a tiny matrix it starts none by itself."""
-    return m * m * n >= TINY_WORK and (m * n < THREADED_CELLS or host.is_busy())
+    return m * m * n >= TINY_WORK and (m * n < THREADED_CELLS or is_busy())
 
 
 def _validated(matrix: Matrix, k: int | None, tol: float) -> Matrix:

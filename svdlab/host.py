@@ -6,17 +6,18 @@ import os
 import platform
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
+from svdlab.load import is_busy
+from svdlab.stopping import WORKER_IDS
+
 _glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 M_ARENA_MAX = -8
-CGROUP, LOAD = Path("/sys/fs/cgroup"), Path("/proc/loadavg")
+CGROUP = Path("/sys/fs/cgroup")
 RELEASE_DELAY_SECONDS = 2.0
 _release_pending = threading.Lock()
-_workers: set[int] = set()
 
 
 @cache
@@ -43,28 +44,6 @@ def reset_blas_threads() -> None:
     threadpool_limits(int(os.environ.get("OMP_NUM_THREADS", str(cpu_count())).split(",")[0]), "blas")
 
 
-def is_busy() -> bool:
-    """Tell whether other processes want every core now, after a minute of high load. Only Linux says.
-
-    BLAS's threads then mostly wait for each other, and one thread is several times as fast.
-    """
-    if not LOAD.is_file():
-        return False
-    last_minute, _, _, tasks, _ = LOAD.read_text().split()
-    cores, running = os.cpu_count() or 1, int(tasks.split("/")[0])
-    return float(last_minute) > cores - 1 and running > cores and running - _own_running_threads() >= cores
-
-
-def _own_running_threads() -> int:
-    import psutil
-
-    count = 0
-    for thread in psutil.Process().threads():
-        with suppress(psutil.NoSuchProcess):
-            count += psutil.Process(thread.id).status() == psutil.STATUS_RUNNING
-    return count
-
-
 def configure_command() -> None:
     """Set up a command's process, before NumPy is loaded."""
     lift_pillow_limit()
@@ -86,19 +65,10 @@ def memory_in_use() -> int:
     import psutil
 
     total = 0
-    for pid in os.getpid(), *_workers.copy():
+    for pid in os.getpid(), *WORKER_IDS.copy():
         with suppress(psutil.NoSuchProcess):
             total += psutil.Process(pid).memory_info().rss
     return total
-
-
-@contextmanager
-def counting_memory_of(pid: int) -> Iterator[None]:
-    _workers.add(pid)
-    try:
-        yield
-    finally:
-        _workers.discard(pid)
 
 
 def _cgroup_numbers(*names: str) -> list[int]:

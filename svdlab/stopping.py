@@ -13,13 +13,20 @@ from contextvars import ContextVar
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
-from svdlab import host
-
 P = ParamSpec("P")
 T = TypeVar("T")
 
 CHECK_SECONDS = 0.25
-_WORKER = "import sys; sys.path[:] = sys.argv[1:]; from svdlab.stopping import answer; answer()"
+_WORKER = """
+import sys
+sys.path[:] = sys.argv[1:]
+from svdlab import host, stopping
+host.configure_command()
+stopping.answer()
+"""
+
+# The processes that are at work now, whose memory counts as the app's.
+WORKER_IDS: set[int] = set()
 
 _check: ContextVar[Callable[[], object] | None] = ContextVar("raises to cancel", default=None)
 
@@ -52,9 +59,9 @@ def stoppable(is_long: Callable[..., bool]) -> Callable[[Callable[P, T]], Callab
 
 def answer() -> None:
     """In the worker, make the one call that comes in, and send back its result or its error."""
-    host.configure_command()
     results, sys.stdout = sys.stdout.buffer, sys.stderr
     function, args, kwargs = pickle.load(sys.stdin.buffer)
+    outcome: tuple[object, Exception | None]
     try:
         outcome = function(*args, **kwargs), None
     except Exception as error:
@@ -72,13 +79,15 @@ def _in_worker(request: object, check: Callable[[], object]) -> Any:
             pickle.dump(request, worker.stdin, pickle.HIGHEST_PROTOCOL)
         return pickle.load(worker.stdout)
 
-    with worker, host.counting_memory_of(worker.pid), ThreadPoolExecutor(1) as pool:
+    with worker, ThreadPoolExecutor(1) as pool:
         try:
+            WORKER_IDS.add(worker.pid)
             exchanged = pool.submit(exchange)
             while not wait([exchanged], CHECK_SECONDS).done:
                 check()
         finally:
             worker.kill()
+            WORKER_IDS.discard(worker.pid)
     result, error = exchanged.result()
     if error:
         raise error
