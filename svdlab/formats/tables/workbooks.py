@@ -23,16 +23,20 @@ from svdlab.formats.tables.layout import find_layout, first_rows
 from svdlab.formats.tables.numbers import as_text
 from svdlab.formats.tables.options import KeepText, TableOptions
 from svdlab.formats.tables.table import Table, chosen_sheet
+from svdlab.stopping import stoppable
 
 KIND = "a workbook"
 BLOCK_CELLS = 500_000
+SLOW_BYTES = 30_000_000  # a workbook of this size takes a second to open, and longer to read
 
 
+@stoppable(lambda source, limits: source.size > SLOW_BYTES)
 def sheet_names(source: Source, limits: Limits) -> list[str]:
     with _opened(source, limits) as workbook:
         return _names(workbook)
 
 
+@stoppable(lambda source, *_: source.size > SLOW_BYTES / 2)
 def read_workbook(source: Source, options: TableOptions, keep_text: KeepText | None, limits: Limits) -> Table:
     with _opened(source, limits) as workbook:
         name = options.sheet if options.sheet in workbook.sheet_names else None
