@@ -18,6 +18,7 @@ FRAMES, _ = crossing()
 KINDS = {
     "h264.mp4": {"g": "8"},
     "open-groups.mp4": {"x264-params": "open-gop=1:keyint=8"},
+    "gradual-refresh.mp4": {"x264-params": "intra-refresh=1:keyint=8:bframes=0"},
     "hd-colours.mp4": {"tag": 1},
     "ten-bits.mov": {"kind": "mov", "codec": "libx265", "layout": "yuv420p10le", "x265-params": "keyint=8:log-level=0"},
     "vp9.webm": {"kind": "webm", "codec": "libvpx-vp9", "g": "8", "deadline": "realtime"},

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import chain
 
 import av
 import numpy as np
@@ -80,12 +81,25 @@ class _VideoFile:
                 # A decoder holds frames back until it has had later ones, which a key frame on its own does not need.
                 is_alone = position + 1 < key == wanted < next_key - 1
                 if key > position + 1:
-                    container.seek(int(self.stamps[key]), stream=stream)
-                    decoded = self._decoded(container, stream, needed, self.stamps[key] if is_alone else None)
+                    decoded = self._sought(container, stream, needed, wanted, self.stamps[key] if is_alone else None)
                 if found := next((pair for pair in decoded if pair[0] >= wanted), None):
                     position, raw = found
                     if position <= indices[-1] or len(indices) == 1:
                         yield position, Frame(raw, converter, *_orientation(raw))
+
+    def _sought(
+        self, container: InputContainer, stream: av.VideoStream, needed: set[int], wanted: int, last: int | None
+    ) -> Iterator[tuple[int, av.VideoFrame]]:
+        """Decode from the key frame before `wanted`, or if that misses it, from the one before.
+
+        Encoders for live video refresh the picture gradually, so it is whole only some frames after a key frame.
+        """
+        for key in self.keys[self.keys <= wanted][::-1][:2]:
+            container.seek(int(self.stamps[key]), stream=stream)
+            decoded = self._decoded(container, stream, needed, last)
+            if (first := next(decoded, None)) and first[0] <= wanted:
+                break
+        return chain([first] if first else [], decoded)
 
     def _decoded(
         self, container: InputContainer, stream: av.VideoStream, needed: set[int], last: int | None = None
