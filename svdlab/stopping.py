@@ -3,6 +3,7 @@
 Where a job may be cancelled, such a call runs in a process of its own, which is killed if it is.
 """
 
+import os
 import pickle
 import subprocess
 import sys
@@ -12,6 +13,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
+
+from svdlab.errors import LimitError
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -59,14 +62,16 @@ def stoppable(is_long: Callable[..., bool]) -> Callable[[Callable[P, T]], Callab
 
 def answer() -> None:
     """In the worker, make the one call that comes in, and send back its result or its error."""
-    results, sys.stdout = sys.stdout.buffer, sys.stderr
+    results = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # libraries in C and Fortran print too
     function, args, kwargs = pickle.load(sys.stdin.buffer)
     outcome: tuple[object, Exception | None]
     try:
         outcome = function(*args, **kwargs), None
     except Exception as error:
         outcome = None, error
-    pickle.dump(outcome, results, pickle.HIGHEST_PROTOCOL)
+    with results:
+        pickle.dump(outcome, results, pickle.HIGHEST_PROTOCOL)
 
 
 def _in_worker(request: object, check: Callable[[], object]) -> Any:
@@ -88,7 +93,13 @@ def _in_worker(request: object, check: Callable[[], object]) -> Any:
         finally:
             worker.kill()
             WORKER_IDS.discard(worker.pid)
-    result, error = exchanged.result()
+    try:
+        result, error = exchanged.result()
+    except (EOFError, OSError, pickle.UnpicklingError) as cut_off:
+        raise LimitError(
+            "The work ended early, most likely because the server ran out of memory: "
+            "try again later, or use a smaller file."
+        ) from cut_off
     if error:
         raise error
     return result

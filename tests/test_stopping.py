@@ -7,7 +7,8 @@ import pytest
 
 from svdlab import host
 from svdlab.core import engine
-from svdlab.errors import InputError
+from svdlab.errors import InputError, LimitError
+from svdlab.formats.source import Source
 from svdlab.stopping import stoppable, stopped_by
 
 
@@ -45,3 +46,24 @@ def test_results_and_errors_come_back_as_from_a_direct_call(monkeypatch):
         assert np.allclose(engine.svd(matrix).product(), matrix)
         with pytest.raises(InputError, match="NaN"):
             engine.svd(matrix * np.nan)
+
+
+@stoppable(lambda: True)
+def killed():
+    psutil.Process().kill()
+
+
+def test_a_worker_that_the_system_kills_is_not_blamed_on_the_file():
+    with pytest.raises(LimitError, match="memory"), stopped_by(lambda: None), Source("a.png", b"").parsing("a picture"):
+        killed()
+
+
+@stoppable(lambda: True)
+def printing_as_lapack_does():
+    os.write(1, b" ** On entry to DLASCL parameter number 4 had an illegal value\n")
+    return "result"
+
+
+def test_what_a_library_prints_stays_out_of_the_result():
+    with stopped_by(lambda: None):
+        assert printing_as_lapack_does() == "result"
