@@ -29,6 +29,7 @@ class Visitor:
     files: dict[str, tuple[Source, ...]] = field(default_factory=dict)
     turn: Turn | None = None
     last_seen: float = field(default_factory=time.monotonic)
+    departures: int = 0
     is_paused: bool = False
 
 
@@ -50,7 +51,9 @@ def page_run() -> Iterator[Visitor]:
     try:
         yield visitor
     finally:
-        visitor.turn, visitor.last_seen = None if visitor.turn is turn else visitor.turn, time.monotonic()
+        if visitor.turn is turn:  # or else a newer run has begun
+            visitor.turn = None
+        visitor.last_seen = time.monotonic()
         had_large_job = turn.reserved > 0
         QUEUE.release(turn)
         if had_large_job:
@@ -91,14 +94,15 @@ def _pause(visitor: Visitor) -> None:
 def _disconnected(visitor: Visitor) -> None:
     """Free the results, which can be computed again, and keep the files for a while."""
     visitor.last_seen = time.monotonic()
+    visitor.departures += 1
     _free_results(visitor)
-    server.call_later(
-        KEEP_SECONDS if any(visitor.files.values()) else GRACE_SECONDS, _expire, visitor, visitor.last_seen
-    )
+    seconds = KEEP_SECONDS if any(visitor.files.values()) else GRACE_SECONDS
+    server.call_later(seconds, _expire, visitor, visitor.departures)
 
 
-def _expire(visitor: Visitor, left_at: float) -> None:
-    if visitor.last_seen == left_at and not server.is_connected(visitor.id):
+def _expire(visitor: Visitor, departures: int) -> None:
+    """End a visit, unless the visitor has been back since."""
+    if visitor.departures == departures and not server.is_connected(visitor.id):
         visitor.files.clear()
         _VISITORS.pop(visitor.id, None)
         server.close(visitor.id)
