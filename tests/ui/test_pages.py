@@ -9,8 +9,10 @@ import pytest
 from PIL import Image
 from streamlit.testing.v1 import AppTest
 
+from svdlab.errors import InputError
 from svdlab.samples import clips, documents, matrices, photos, ratings, tables
 from svdlab.ui.catalogue import HOME, JOBS
+from svdlab.ui.views import codec
 
 ROOT = Path(__file__).parents[2]
 
@@ -62,6 +64,29 @@ def test_codec(repeated):
     shown, facts, names = repeated("compress", photos.COFFEE, view="Smallest file", quality=31)
     assert Path("smallest.svdz").read_bytes() == names["result"].svdz
     assert f"{facts['psnr']:.1f} dB" in shown
+
+
+def test_formats_that_are_offered_one_by_one_are_judged_together(monkeypatch):
+    """A browser keeps what an earlier round drew in the same place, so no round may draw a verdict too soon."""
+    captions, tries = [], []
+
+    def files(picture, name, target):
+        size = 100 if name == "AVIF" else 2 * photos.COFFEE.source.size
+        return (codec.ImageFile(name, 50, bytes(size), 35, picture.width, picture.height),)
+
+    def refuse(picture, target):
+        tries.append(target)
+        raise InputError("Too small.")
+
+    monkeypatch.setattr(codec, "SAMPLE_PIXELS", 0)
+    monkeypatch.setattr(codec.usual_formats, "candidates", files)
+    monkeypatch.setattr(codec.usual_formats, "decode", lambda content, picture: picture)
+    monkeypatch.setattr(codec.job, "compress", refuse)
+    monkeypatch.setattr(codec.st, "caption", lambda text, **style: captions.append(text))
+    app = opened("compress", view="Smallest file", file="AVIF")
+    assert app.get("download_button")[0].label.startswith("AVIF")
+    assert not any("smaller as it is" in caption for caption in captions)
+    assert len(tries) == 1
 
 
 def test_denoise(repeated):

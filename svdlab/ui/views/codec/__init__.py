@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 
 import streamlit as st
 
@@ -45,6 +46,7 @@ def show(picture: Picture, source: Source) -> None:
     def coded() -> Compressed:
         return run("Compressing the picture", job.compress, picture, target)
 
+    @cache  # the runner keeps no errors
     def coded_if_possible() -> Compressed | None:
         with suppress(InputError):
             return coded()
@@ -65,7 +67,7 @@ def show(picture: Picture, source: Source) -> None:
         return {f"JPEG, {file_size(file.size)}, {decibels(file.psnr)}": jpeg, label: shown}
 
     described, top = None, st.container()
-    buttons, searching = st.empty(), st.container()
+    buttons, below_buttons = st.empty(), st.container()
     with showing_errors():  # one format may fail where others keep the target
         if name == SVDZ:
             result = coded()
@@ -90,11 +92,14 @@ def show(picture: Picture, source: Source) -> None:
         if name == SVDZ:
             layout.explorer(described)
     # The picture waits for no other format, and of a large picture each is offered as soon as it is found.
-    for count in range(1 if picture.width * picture.height > SAMPLE_PIXELS else len(names), len(names) + 1):
-        with searching:
+    first_count = 1 if picture.width * picture.height > SAMPLE_PIXELS else len(names)
+    for count in range(first_count, len(names) + 1):
+        with below_buttons:
             files, svdz = usual_files(count), coded_if_possible()
-        with buttons.container():
+        with buttons.container(horizontal=True, gap="xsmall"):
             _downloads(files, svdz, source, f"{count} formats")
+    with below_buttons:
+        _remarks(files, source)
     if described:
         with layout.downloads(described):
             pass
@@ -111,14 +116,16 @@ def _formats(picture: Picture) -> list[str]:
 
 
 def _downloads(files: Sequence[ImageFile], svdz: Compressed | None, source: Source, key: str) -> None:
-    with st.container(horizontal=True, gap="xsmall"):
-        for file in files:
-            file_name = f"{source.stem}-{f'{file.width}x{file.height}' if file.is_shrunk else 'small'}{file.suffix}"
-            label, meaning = figures.file_label(file), literal(" ".join(file.notes)) or None
-            layout.download(label, file_name, file.content, help=meaning, key=f"{key} {label}")
-        if svdz:
-            label = f".svdz, {file_size(len(svdz.svdz))}, {decibels(svdz.psnr)}"
-            layout.download(label, f"{source.stem}.svdz", svdz.svdz, help="Only svdlab opens it.", key=key)
+    for file in files:
+        ending = f"{file.width}x{file.height}" if file.is_shrunk else "small"
+        label, meaning = figures.file_label(file), literal(" ".join(file.notes)) or None
+        layout.download(label, f"{source.stem}-{ending}{file.suffix}", file.content, help=meaning, key=f"{key} {label}")
+    if svdz:
+        label = f".svdz, {file_size(len(svdz.svdz))}, {decibels(svdz.psnr)}"
+        layout.download(label, f"{source.stem}.svdz", svdz.svdz, help="Only svdlab opens it.", key=key)
+
+
+def _remarks(files: Sequence[ImageFile], source: Source) -> None:
     if any(file.is_shrunk for file in files):
         st.caption("A shrunk file is offered where fewer pixels look better at this size, or all of them do not fit.")
     if files and source.size < min(file.size for file in files):
