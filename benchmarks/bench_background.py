@@ -17,7 +17,8 @@ from benchmarks.harness import Row, command, timed
 from svdlab.core.arrays import Array
 from svdlab.core.rpca import TOLERANCE, robust_pca
 from svdlab.core.yuv import Grid
-from svdlab.formats.images import Picture, encode_image
+from svdlab.formats.images import Picture
+from svdlab.formats.images.writing import encode_image
 from svdlab.formats.source import Source
 from svdlab.formats.video import open_clip
 from svdlab.jobs.background.exports import time_lapse

@@ -10,7 +10,9 @@ from scipy.interpolate import PchipInterpolator
 from benchmarks.harness import Row, command, timed
 from svdlab.core import fidelity
 from svdlab.core.parallel import in_parallel
-from svdlab.formats.images import Picture, encode_image, read_image
+from svdlab.formats.images import Picture
+from svdlab.formats.images.reading import read_image
+from svdlab.formats.images.writing import encode_image
 from svdlab.formats.source import Source
 from svdlab.formats.svdz import read_svdz
 from svdlab.jobs import codec

@@ -12,7 +12,8 @@ from skimage.restoration import denoise_nl_means
 from benchmarks.bench_codec import collage, photos
 from benchmarks.harness import Row, command, timed
 from svdlab.core import fidelity
-from svdlab.formats.images import Picture, encode_image
+from svdlab.formats.images import Picture
+from svdlab.formats.images.writing import encode_image
 from svdlab.formats.source import Source
 from svdlab.jobs.denoise import add_noise, denoise
 from svdlab.jobs.pictures import in_grey, open_picture

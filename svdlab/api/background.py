@@ -12,7 +12,7 @@ from svdlab.choices.background import BackgroundMethod
 from svdlab.core.arrays import Array
 from svdlab.errors import InputError
 from svdlab.formats.bundles import sources_at
-from svdlab.formats.deep_images import in_eight_bits
+from svdlab.formats.images.deep import in_eight_bits
 from svdlab.formats.outputs import Output, writing
 from svdlab.formats.source import Source
 from svdlab.formats.video import open_clip
@@ -50,9 +50,8 @@ class SeparatedClip(Reportable):
     def save(self, folder: FilePath, *, masks: bool = False, steadied: bool = False) -> None:
         """Write what `svdlab background` writes."""
         output = Output(Path(folder), is_folder=True, outdated=earlier_masks(Path(folder), masks))
-        with writing([output], [source.content for source in self._inputs if isinstance(source.content, Path)]) as (
-            draft,
-        ):
+        inputs = [source.content for source in self._inputs if isinstance(source.content, Path)]
+        with writing([output], inputs) as (draft,):
             assert draft
             write_folder(self._result, draft, masks=masks, steadied=steadied)
 

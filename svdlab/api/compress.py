@@ -13,8 +13,10 @@ from svdlab.choices import Colour
 from svdlab.core.arrays import Array
 from svdlab.core.ranks import one_rule
 from svdlab.errors import InputError
-from svdlab.formats.deep_images import in_eight_bits
-from svdlab.formats.images import Picture, encode_image, read_image
+from svdlab.formats.images import Picture
+from svdlab.formats.images.deep import in_eight_bits
+from svdlab.formats.images.reading import read_image
+from svdlab.formats.images.writing import encode_image
 from svdlab.formats.outputs import save
 from svdlab.formats.source import Source
 from svdlab.jobs import codec as codec_job

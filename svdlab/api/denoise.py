@@ -8,8 +8,8 @@ import numpy as np
 from svdlab.api.inputs import FilePath, picture_of, tell
 from svdlab.api.results import write_report
 from svdlab.core.arrays import Array
-from svdlab.formats.deep_images import in_eight_bits
 from svdlab.formats.images import Picture
+from svdlab.formats.images.deep import in_eight_bits
 from svdlab.jobs import denoise as job
 
 

@@ -60,7 +60,8 @@ def picture_of(image: Any) -> tuple["Picture", list[Source]]:
     """Take a path, a Pillow image or an array as a picture, with its file if it has one. An array keeps its type."""
     from PIL import Image
 
-    from svdlab.formats.images import Picture, picture_from_pillow
+    from svdlab.formats.images import Picture
+    from svdlab.formats.images.reading import picture_from_pillow
     from svdlab.jobs.pictures import open_picture
 
     if is_path(image):

@@ -83,7 +83,7 @@ def decompress(
     as_json: AsJson = False,
 ) -> None:
     """Turn a .svdz file back into an image."""
-    from svdlab.formats.images import encode_image
+    from svdlab.formats.images.writing import encode_image
     from svdlab.formats.source import Source
     from svdlab.formats.svdz import read_svdz
 

@@ -23,7 +23,7 @@ def denoise(
     as_json: AsJson = False,
 ) -> None:
     """Take the noise out of a picture."""
-    from svdlab.formats.images import encode_image
+    from svdlab.formats.images.writing import encode_image
     from svdlab.formats.source import Source
     from svdlab.jobs import denoise as job
     from svdlab.jobs.pictures import open_picture

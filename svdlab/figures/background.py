@@ -13,10 +13,11 @@ from svdlab.figures.recipe import Recipe, call, command, data_argument
 from svdlab.formats.images import Picture
 from svdlab.formats.source import Source
 from svdlab.formats.video.clip import Clip
-from svdlab.jobs.background import exports, matrix_view, photos
+from svdlab.jobs.background import matrix_view, photos
 from svdlab.jobs.background.matrix_view import MatrixView
 from svdlab.jobs.background.photos import MergedPhotos
 from svdlab.jobs.background.scene import Motion, Scene, Separation
+from svdlab.jobs.background.views import frame_views
 from svdlab.jobs.steps import StepRunner
 from svdlab.wording import counted, dimensions
 
@@ -117,7 +118,7 @@ def busiest_frame(motion: Motion) -> int:
 
 
 def frame(result: Separation, index: int, run: StepRunner) -> Section:
-    views = run("Reading the frame", exports.frame_views, result.scene, result.settings.sensitivity, index)
+    views = run("Reading the frame", frame_views, result.scene, result.settings.sensitivity, index)
     shown: list[Block] = [Illustration(pixels, view.capitalize()) for view, pixels in views.items()]
     return [shown[:2], shown[2:]] if shown else ["This frame is damaged, and cannot be shown."]
 

@@ -11,7 +11,7 @@ from svdlab.figures import pictures, references
 from svdlab.figures.content import EXPLORER, Description, Headline, Illustration, Section
 from svdlab.figures.rank_explorer import against_rank, energy_chart, error_chart, values_chart
 from svdlab.figures.recipe import Recipe, call, command, data_argument
-from svdlab.formats.images import shrunk_shape
+from svdlab.formats.images.resizing import shrunk_shape
 from svdlab.formats.source import Source
 from svdlab.jobs.compress import Approximation, PictureDecomposition
 from svdlab.jobs.steps import StepRunner

@@ -10,7 +10,7 @@ from plotly.offline import get_plotlyjs
 
 from svdlab import __version__
 from svdlab.figures.content import Block, Description, Illustration, Listing
-from svdlab.formats.images import preview_png
+from svdlab.formats.images.writing import preview_png
 from svdlab.jobs.steps import StepRunner, run_directly
 from svdlab.wording import counted
 

@@ -11,7 +11,8 @@ from svdlab.core import fidelity
 from svdlab.core.compress import Layers, PictureSpectrum
 from svdlab.core.ranks import RankRule, break_even_rank, extend_to_rank, stored_numbers
 from svdlab.formats import svdz
-from svdlab.formats.images import Picture, encode_image
+from svdlab.formats.images import Picture
+from svdlab.formats.images.writing import encode_image
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.svdz import factors
 from svdlab.jobs.notes import lowered_rank

@@ -10,8 +10,8 @@ from svdlab.core.denoise import SMALLEST_SIDE, TileSpectrum, Window
 from svdlab.core.denoise.model import Noise
 from svdlab.core.denoise.noise import ROUNDING_NOISE, measure_noise
 from svdlab.errors import InputError
-from svdlab.formats.deep_images import black_and_white
 from svdlab.formats.images import Picture
+from svdlab.formats.images.deep import black_and_white
 from svdlab.progress import Progress, silent
 
 MOST_NOISE = 128.0

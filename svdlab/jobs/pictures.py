@@ -8,7 +8,10 @@ from svdlab.core import fidelity
 from svdlab.core.arrays import Array
 from svdlab.core.compress import grey
 from svdlab.formats import svdz
-from svdlab.formats.images import Picture, preview_png, read_image, shrunk
+from svdlab.formats.images import Picture
+from svdlab.formats.images.reading import read_image
+from svdlab.formats.images.resizing import shrunk
+from svdlab.formats.images.writing import preview_png
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.source import Source
 from svdlab.progress import Progress, silent

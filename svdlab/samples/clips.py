@@ -12,7 +12,8 @@ from PIL import Image, ImageDraw
 
 from svdlab.core.arrays import Array, eight_bit
 from svdlab.core.yuv import Grid
-from svdlab.formats.images import Picture, encode_image
+from svdlab.formats.images import Picture
+from svdlab.formats.images.writing import encode_image
 from svdlab.formats.video.frames import Converter
 from svdlab.formats.video.writing import mp4_writer
 from svdlab.samples import Sample

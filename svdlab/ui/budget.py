@@ -59,9 +59,9 @@ class JobQueue:
             self._turns.discard(turn)
             self._changed.notify_all()
 
-    def has_room_for(self, size: int) -> bool:
-        """Tell whether `size` more bytes can be kept, with room left for one job. Frees what it can to that end."""
-        while self._in_use() + size > self._budget - LARGEST_JOB * (not self._turns) / 2:
+    def has_room(self) -> bool:
+        """Tell whether what the server holds now leaves room for a job. Frees what it can to that end."""
+        while self._in_use() + (0 if self._turns else LARGEST_JOB / 2) > self._budget:
             if not self._make_room():
                 return False
         return True

@@ -54,7 +54,7 @@ class ResultCache:
         entry = CacheEntry(result, _buffers((key.arguments, result), {}))
         with self._lock:
             self._entries[key] = entry
-            siblings = [other for other in self._entries if other[:3] == key[:3]]
+            siblings = [other for other in self._entries if other[:3] == key[:3]]  # all but the arguments
             for old in siblings[: -(self.OWN_DEPTH if key.visitor else self.SHARED_DEPTH)]:
                 del self._entries[old]
             for old in self._spare():
@@ -67,7 +67,10 @@ class ResultCache:
     def drop_spare(self) -> bool:
         """Drop the visitors' results that no page shows, and tell whether there were any."""
         with self._lock:
-            return bool([self._entries.pop(key) for key in self._spare() if key.visitor])
+            spare = [key for key in self._spare() if key.visitor]
+            for key in spare:
+                del self._entries[key]
+        return bool(spare)
 
     def shown_bytes(self, visitor: str) -> int:
         with self._lock:

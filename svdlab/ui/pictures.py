@@ -6,7 +6,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from svdlab.core.arrays import Array
-from svdlab.formats.images import preview_png
+from svdlab.formats.images.writing import preview_png
 from svdlab.jobs.pictures import Preview
 
 _handle = st.components.v2.component(

@@ -49,7 +49,8 @@ _overlap = threading.Event()
 def run(label: str, step: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
     """Run one step, or return its cached result. `label` says what is going on, as in "Decomposing the picture"."""
     status = st.empty()  # also on a hit, so that what follows keeps its place and is not drawn anew
-    visitor, named = current_visitor(), {name: kwargs[name] for name in kwargs if name not in ("limits", "progress")}
+    visitor = current_visitor()
+    named = {name: value for name, value in kwargs.items() if name not in ("limits", "progress")}
     public = _is_public((*args, *named.values()))
     key = CacheKey(None if public else visitor.id, current_page().name, step, (args, tuple(named.items())))
     if entry := RESULTS.get(key):
@@ -117,6 +118,7 @@ def forget_results() -> None:
 
 
 def _needed_bytes(arguments: Any) -> int:
+    """Estimate a step's memory from its positional and its named arguments."""
     given = (part for value in arguments[0] for part in (value if isinstance(value, tuple) else [value]))
     files = sum(part.size for part in given if isinstance(part, Source))
     return min(max(GROWTH * held_bytes(arguments), FILE_GROWTH * files), LARGEST_JOB)

@@ -17,8 +17,6 @@ from svdlab.ui.sources import FILES_CHANGED
 from svdlab.ui.text import literal
 
 _inside = ContextVar("inside the shell", default=False)
-
-
 _HERE = Path(__file__).parent
 
 
@@ -51,7 +49,10 @@ def run() -> None:
     token = _inside.set(True)
     try:
         with sessions.page_run() as visitor, showing_errors():
-            _offer_to_resume() if visitor.is_paused else page.run()
+            if visitor.is_paused:
+                _offer_to_resume()
+            else:
+                page.run()
         st.session_state[FILES_CHANGED] = False
         settings.update_link()
     finally:

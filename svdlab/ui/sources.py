@@ -150,7 +150,7 @@ def _take(name: str, widget: str, many: bool) -> None:
     del st.session_state["uploads"]  # a new key is the only way to empty an uploader
     if len(arrived) < len(list(filter(None, given))):
         st.session_state[f"{page_key(name)} refusal"] = "The upload was lost with the connection: upload it again."
-    elif not QUEUE.has_room_for(0):
+    elif not QUEUE.has_room():
         st.session_state[f"{page_key(name)} refusal"] = (
             "The server is full at the moment: upload it again in a few minutes."
         )

@@ -6,6 +6,7 @@ from scipy import ndimage
 from skimage import data
 
 from svdlab.core.background import alignment, morphology, robust
+from svdlab.core.background.centre import has_rests
 from svdlab.core.background.frames import median
 from svdlab.core.background.poses import displacement, warped
 from svdlab.core.background.rpca import fit_rpca
@@ -137,7 +138,7 @@ def test_a_camera_that_is_carried_about_is_noticed():
 def test_standing_still_is_noticed_and_passing_is_not():
     for lefts, is_stationary in ([50] * 30 + [-1] * 18, True), (None, False):
         frames = frames_of(traffic(lefts=lefts)[0])
-        assert robust.has_rests(frames, GRID) == is_stationary
+        assert has_rests(frames, GRID) == is_stationary
         assert not alignment.camera_moves(frames, GRID)
 
 

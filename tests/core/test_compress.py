@@ -4,7 +4,7 @@ from skimage import data, metrics
 
 from svdlab.core import fidelity
 from svdlab.core.compress import grey, split_layers, whole_spectrum
-from svdlab.formats.images import shrunk
+from svdlab.formats.images.resizing import shrunk
 
 PHOTO = data.chelsea()[:270, :180]
 

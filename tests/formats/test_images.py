@@ -8,7 +8,9 @@ from skimage import data
 
 from svdlab.core.fidelity import psnr
 from svdlab.errors import InputError, LimitError
-from svdlab.formats.images import WRITABLE, Picture, encode_image, read_image
+from svdlab.formats.images import Picture
+from svdlab.formats.images.reading import read_image
+from svdlab.formats.images.writing import WRITABLE, encode_image
 from svdlab.formats.limits import Limits
 from svdlab.formats.source import Source
 

@@ -8,14 +8,19 @@ from scipy import sparse
 
 from svdlab.formats.limits import MB
 from svdlab.formats.source import Source
-from svdlab.ui import runner
+from svdlab.ui import budget, runner
 from svdlab.ui.budget import JobQueue, Turn
 from svdlab.ui.cache import CacheKey, ResultCache
 
 
 @dataclass(frozen=True, eq=False)
-class ExportSummary:
+class Result:
     content: object
+
+
+@pytest.fixture(autouse=True)
+def quick_polls(monkeypatch):
+    monkeypatch.setattr(budget, "POLL_SECONDS", 0.02)
 
 
 def test_large_jobs_run_together_as_far_as_memory_holds_them_and_then_in_order():
@@ -64,8 +69,8 @@ def test_past_the_budget_the_oldest_results_of_others_go(content):
         CacheKey("first", "pca", "fit", ()),
         CacheKey("second", "pca", "fit", ()),
     )
-    cache.put(first, ExportSummary(content))
-    cache.put(second, ExportSummary(content))
+    cache.put(first, Result(content))
+    cache.put(second, Result(content))
     assert cache.get(first), "what two results share counts once"
     cache.put(CacheKey("third", "pca", "fit", ()), np.zeros(800))
     assert not cache.get(second)
@@ -85,7 +90,7 @@ def test_a_page_keeps_the_results_that_it_shows_even_past_the_budget():
 
 def test_only_samples_and_their_results_are_shared(monkeypatch):
     monkeypatch.setattr(runner, "RESULTS", cache := ResultCache(1000))
-    shared = cache.put(CacheKey(None, "pca", "fit", ()), ExportSummary(1)).result
-    own = cache.put(CacheKey("v", "pca", "fit", ()), ExportSummary(1)).result
+    shared = cache.put(CacheKey(None, "pca", "fit", ()), Result(1)).result
+    own = cache.put(CacheKey("v", "pca", "fit", ()), Result(1)).result
     assert runner._is_public((Source("a", b"1", is_sample=True), shared, 3, "grey"))
     assert not any(runner._is_public((shared, private)) for private in (Source("a", b"1"), own, np.zeros(1)))

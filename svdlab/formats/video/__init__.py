@@ -7,7 +7,7 @@ from PIL.GifImagePlugin import GifImageFile
 
 from svdlab.errors import InputError
 from svdlab.formats.bundles import unzipped
-from svdlab.formats.deep_images import tiff_pages
+from svdlab.formats.images.deep import tiff_pages
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.source import Source
 from svdlab.formats.video.clip import Clip
@@ -35,7 +35,8 @@ def by_clip(sources: Sequence[Source]) -> list[tuple[Source, ...]]:
         loose = is_picture(source) and not is_animated(source)
         # A stray file that came with the pictures stays with them, and is named in their note.
         alone = not loose and (is_picture(source) or source.suffix in (*SUFFIXES, ".zip"))
-        files = clips.pop(key := place if alone else None, [])  # so that the clip with the newest file comes last
+        key = place if alone else None
+        files = clips.pop(key, [])  # so that the clip with the newest file comes last
         files.append(source)
         clips[key] = files
     return [tuple(files) for files in clips.values()]

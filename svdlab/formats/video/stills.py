@@ -11,8 +11,9 @@ from svdlab.core.arrays import Array
 from svdlab.core.parallel import mapped
 from svdlab.errors import InputError
 from svdlab.formats.bundles import in_natural_order
-from svdlab.formats.deep_images import Levels, black_and_white, tiff_pages
-from svdlab.formats.images import DEPTH_LOST, WRITABLE, read_deep_values, read_image
+from svdlab.formats.images.deep import Levels, black_and_white, tiff_pages
+from svdlab.formats.images.reading import DEPTH_LOST, read_deep_values, read_image
+from svdlab.formats.images.writing import WRITABLE
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.source import Source
 from svdlab.formats.video.clip import FEWEST_FRAMES, Clip, require_frames

@@ -13,7 +13,7 @@ from av.container import InputContainer
 from svdlab.core.arrays import Array
 from svdlab.core.parallel import WORKERS
 from svdlab.errors import InputError
-from svdlab.formats.images import HDR_TRANSFERS
+from svdlab.formats.images.reading import HDR_TRANSFERS
 from svdlab.formats.limits import Limits
 from svdlab.formats.source import Source
 from svdlab.formats.video.clip import Clip, require_frames

@@ -15,7 +15,8 @@ from svdlab.core.background.poses import IDENTITY, coverage, displacement, resca
 from svdlab.core.background.tracking import Tracker
 from svdlab.core.parallel import mapped
 from svdlab.errors import InputError
-from svdlab.formats.images import Picture, shrunk_shape
+from svdlab.formats.images import Picture
+from svdlab.formats.images.resizing import shrunk_shape
 from svdlab.jobs.background.sampling import Samples
 from svdlab.jobs.pictures import PREVIEW_SIDE
 from svdlab.progress import Progress, silent, stage

@@ -154,8 +154,9 @@ def _out_of_view(samples: Samples, overlaps: Array) -> tuple[str, ...]:
     # A few samples are lost to blur, or to somebody who passes close to the lens.
     if (in_view := overlaps >= min(SWAY_OVERLAP, overlaps.max())).mean() > 0.9:
         return ()
-    runs = np.split(samples.indices, np.flatnonzero(np.diff(in_view)) + 1)[int(not in_view[0]) :: 2]
-    start, end = samples.clip.times[max(runs, key=len)[[0, -1]]]
+    runs = np.split(samples.indices, np.flatnonzero(np.diff(in_view)) + 1)  # in view and out of it by turns
+    longest = max(runs[0 if in_view[0] else 1 :: 2], key=len)
+    start, end = samples.clip.times[longest[[0, -1]]]
     return (
         f"The camera pans away from the scene for {1 - in_view.mean():.0%} of the clip, and nothing is found outside "
         f"the clean background's view. It stays on the scene from {start:.1f} to {end:.1f} s: choose that time range.",

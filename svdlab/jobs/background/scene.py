@@ -12,6 +12,7 @@ from svdlab.choices.background import BackgroundMethod
 from svdlab.core.arrays import Array, eight_bit
 from svdlab.core.background import robust
 from svdlab.core.background.batches import BATCH, by_parts
+from svdlab.core.background.centre import has_rests
 from svdlab.core.background.frames import BackgroundModel
 from svdlab.core.background.outlines import Outliner, learn_outlines
 from svdlab.core.background.poses import coverage, rescaled, resized, resized_mask, warped
@@ -129,8 +130,9 @@ def analyse(
     reading, learning = stage(progress, 0, 0.5), stage(progress, 0.5, 0.6 if clip.is_photos else 1)
     chosen = method, settings.start, settings.end, settings.align
     samples = run("Reading frames", sample, clip, *chosen, progress=reading)
-    learnt_at, merged = sensitivity if method == "robust" else 1, None
+    learnt_at = sensitivity if method == "robust" else 1  # the others need not learn again when it changes
     scene = run("Learning the background", learn, samples, settings.rank, learnt_at, progress=learning)
+    merged = None
     if _is_merged(samples):
         merged = run("Merging the photos", photos.merge, samples, progress=stage(progress, 0.6, 1))
         photos.check_fills(merged, settings.fill)
@@ -153,7 +155,7 @@ def learn(samples: Samples, rank: int = 1, sensitivity: float = 1, *, progress: 
         model = robust.learn(frames, grid, sensitivity, most, progress=progress)
         return Scene(samples, model, (RESTS_UNCOVERED,) * (may_rest and model.has_rests))
     few = frames[:: -(-len(frames) // WORKING_SIZES["robust"][0])]
-    notes = (RESTS_KEPT,) * (may_rest and robust.has_rests(few, grid))
+    notes = (RESTS_KEPT,) * (may_rest and has_rests(few, grid))
     if samples.method == "rpca":
         return Scene(samples, fit_rpca(frames, grid, progress=progress), notes)
     textbook = fit_textbook(frames, grid, rank)
@@ -170,10 +172,11 @@ def separate(
 ) -> Iterator[SeparatedFrame]:
     """Separate every frame of the range, or those at `indices`, a few at a time. Previews need not be `outlined`."""
     _check(sensitivity)
-    clip, model, grid, camera = scene.clip, scene.model, scene.grid, scene.samples.camera
-    indices, outliner = scene.samples.span if indices is None else indices, scene.outliner if outlined else None
+    samples, model = scene.samples, scene.model
+    clip, grid, camera = samples.clip, samples.grid, samples.camera
+    indices = samples.span if indices is None else indices
+    outliner = scene.outliner if outlined else None
     grids = {grid, camera.alignment.grid} if camera else {grid}
-    samples = scene.samples
     steadied_samples: dict[int, tuple[Array, Array]] = dict(
         zip(samples.indices.tolist(), zip(samples.poses, samples.frames, strict=False), strict=False)
     )
@@ -188,7 +191,8 @@ def separate(
         return camera.steadied(index, sizes[camera.alignment.grid], grid) if camera else (None, sizes[grid])
 
     def finished(decoded: _Decoded, pose: Array | None, coordinates: Array, mask: Array) -> SeparatedFrame:
-        (index, frame, sizes), exact = decoded, None
+        index, frame, sizes = decoded
+        exact = None
         if pose is not None:
             mask = warped(mask.view(np.uint8) * 255, np.linalg.inv(pose), cv2.INTER_LINEAR) > 127
         if outliner and (pose is not None or not camera):

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from svdlab.core import fidelity
 from svdlab.core.parallel import in_parallel
-from svdlab.formats.images import Picture, can_hold
+from svdlab.formats.images import Picture
+from svdlab.formats.images.writing import can_hold
 from svdlab.jobs import codec, compress
 from svdlab.jobs.codec.usual_formats import LOSSY, SUFFIXES, decode, encode
 from svdlab.progress import Progress, silent, stage

@@ -14,7 +14,10 @@ import numpy as np
 from svdlab.core import fidelity
 from svdlab.core.compress import grey
 from svdlab.errors import InputError
-from svdlab.formats.images import WRITABLE, Picture, can_hold, encode_image, on_white, read_image, resized
+from svdlab.formats.images import Picture
+from svdlab.formats.images.reading import read_image
+from svdlab.formats.images.resizing import resized
+from svdlab.formats.images.writing import WRITABLE, can_hold, encode_image, on_white
 from svdlab.formats.source import Source
 from svdlab.jobs.codec import Target
 from svdlab.progress import Progress, silent

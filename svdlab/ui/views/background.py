@@ -11,7 +11,8 @@ from svdlab.figures import background as figures
 from svdlab.figures import charts
 from svdlab.figures.content import Description
 from svdlab.figures.pictures import BEFORE_AND_AFTER
-from svdlab.formats.images import Picture, encode_image
+from svdlab.formats.images import Picture
+from svdlab.formats.images.writing import encode_image
 from svdlab.formats.source import Source
 from svdlab.formats.video import by_clip, open_clip
 from svdlab.formats.video.clip import Clip

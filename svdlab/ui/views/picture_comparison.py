@@ -7,7 +7,8 @@ import streamlit as st
 
 from svdlab.figures.content import Headline
 from svdlab.figures.pictures import bits_headline, size_headline
-from svdlab.formats.images import Picture, can_hold, encode_image
+from svdlab.formats.images import Picture
+from svdlab.formats.images.writing import can_hold, encode_image
 from svdlab.formats.source import Source
 from svdlab.jobs import pictures as job
 from svdlab.ui import layout, pictures

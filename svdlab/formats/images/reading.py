@@ -1,19 +1,19 @@
-"""Image files to upright 8-bit sRGB pictures, and back."""
+"""Image files to pictures."""
 
 import io
 import re
-import zlib
-from dataclasses import dataclass, replace
-from typing import Any, BinaryIO
+from dataclasses import replace
+from typing import BinaryIO
 
 import numpy as np
 import pillow_heif
-from PIL import ExifTags, Image, ImageCms, ImageOps, PngImagePlugin
+from PIL import ExifTags, Image, ImageCms, ImageOps
 
 from svdlab.core.arrays import Array
-from svdlab.errors import InputError, LimitError
+from svdlab.errors import LimitError
 from svdlab.formats.bundles import gunzipped
-from svdlab.formats.deep_images import Levels, black_and_white, in_eight_bits, is_tiff, read_deep_tiff, tiff_pages
+from svdlab.formats.images import Picture
+from svdlab.formats.images.deep import Levels, black_and_white, in_eight_bits, is_tiff, read_deep_tiff, tiff_pages
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.source import Source
 from svdlab.stopping import stoppable
@@ -21,53 +21,14 @@ from svdlab.stopping import stoppable
 pillow_heif.register_heif_opener()
 # Pillow opens more, but EPS, for one, would start Ghostscript.
 READABLE = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "TIFF", "BMP", "GIF")
-WRITABLE: dict[str, tuple[str, dict[str, Any]]] = {
-    ".png": ("PNG", {"compress_level": 3}),
-    ".jpg": ("JPEG", {"quality": 92}),
-    ".jpeg": ("JPEG", {"quality": 92}),
-    ".webp": ("WEBP", {"quality": 92, "method": 2}),
-    ".avif": ("AVIF", {"quality": 85, "speed": 8}),
-    ".tif": ("TIFF", {}),
-    ".tiff": ("TIFF", {}),
-    ".bmp": ("BMP", {}),
-}
-LONGEST_SIDE = {"WEBP": 16383, "JPEG": 65500, "AVIF": 32768}
-# Above so many pixels, a decoder or an encoder takes over a second.
-SLOW_TO_READ, SLOW_TO_WRITE = 25_000_000, 13_000_000
+
+# Above so many pixels, a decoder takes over a second.
+SLOW_TO_READ = 25_000_000
 KIND = "a JPEG, PNG, WebP, AVIF, HEIC, TIFF, BMP or GIF picture"
 DEPTH_LOST = "The picture has more than 8 bits a channel, and svdlab keeps 8: “exact” means those."
-METADATA_BYTES = 4096
+METADATA_BYTES, PNG_DEPTH_BYTE = 4096, 24
 # Codes of ITU-T H.273: BT.709, unspecified and the two of BT.601; and the PQ and HLG curves.
 SRGB_LIKE_PRIMARIES, HDR_TRANSFERS = (1, 2, 5, 6), (16, 18)
-
-
-@dataclass(frozen=True, eq=False)
-class Picture:
-    """`pixels` is h × w × 1 or 3, and `alpha` h × w unless the picture is opaque; both are 8-bit."""
-
-    pixels: Array
-    alpha: Array | None = None
-    notes: tuple[str, ...] = ()
-
-    @property
-    def height(self) -> int:
-        return int(self.pixels.shape[0])
-
-    @property
-    def width(self) -> int:
-        return int(self.pixels.shape[1])
-
-    def cropped(self, window: tuple[Any, ...]) -> "Picture":
-        """Return the rows and columns that an index, such as `np.s_[:8, :8]`, picks."""
-        return Picture(self.pixels[window], None if self.alpha is None else self.alpha[window])
-
-    def with_alpha(self) -> Array:
-        return self.pixels if self.alpha is None else np.dstack([self.pixels, self.alpha])
-
-    def as_array(self) -> Array:
-        """Return the pixels as Pillow and scikit-image hold them: h × w if they are grey."""
-        pixels = self.with_alpha()
-        return pixels[..., 0] if pixels.shape[2] == 1 else pixels
 
 
 def read_image(source: Source, limits: Limits = COMMAND_LIMITS, page: int = 0, levels: Levels | None = None) -> Picture:
@@ -79,12 +40,12 @@ def read_image(source: Source, limits: Limits = COMMAND_LIMITS, page: int = 0, l
     source = gunzipped(source, limits)
     with source.parsing(KIND, "picture"):
         if (values := read_deep_values(source, limits, page)) is not None:
-            picture, pages = picture_from_values(values, levels), tiff_pages(source)
+            picture, has_several = picture_from_values(values, levels), tiff_pages(source) > 1
         else:
-            picture, pages = _read_by_pillow(source, limits, page)
-    return replace(
-        picture, notes=(f"{source.name} holds several frames: this is the first.",) * (pages > 1) + picture.notes
-    )
+            picture, has_several = _read_by_pillow(source, limits, page)
+    if not has_several:
+        return picture
+    return replace(picture, notes=(f"{source.name} holds several frames: this is the first.", *picture.notes))
 
 
 def _is_slow_to_read(source: Source, limits: Limits, page: int) -> bool:
@@ -94,37 +55,41 @@ def _is_slow_to_read(source: Source, limits: Limits, page: int) -> bool:
 
 
 @stoppable(_is_slow_to_read)
-def _read_by_pillow(source: Source, limits: Limits, page: int) -> tuple[Picture, int]:
+def _read_by_pillow(source: Source, limits: Limits, page: int) -> tuple[Picture, bool]:
+    """Return the picture, and whether the file holds several."""
     with source.open() as file:
         image = _opened(file, source.name)
         image.seek(page)
         limits.check("pixels", image.width * image.height, source.name)
         # A camera's MPO holds the photo and its previews, and is no animation.
-        several = getattr(image, "is_animated", False) and image.format != "MPO"
+        has_several = getattr(image, "is_animated", False) and image.format != "MPO"
         notes = _notes_on_colour(source, image)
         image.load()
         ImageOps.exif_transpose(image, in_place=True)
         picture = picture_from_pillow(image)
-    return replace(picture, notes=picture.notes + notes), 1 + several
+    return replace(picture, notes=picture.notes + notes), has_several
 
 
 def _notes_on_colour(source: Source, image: Image.Image) -> tuple[str, ...]:
     """Say what Pillow loses without a word: depth in colour, and a gamut that is tagged and has no profile."""
     start, notes = source.start(METADATA_BYTES), []
-    # In AVIF, the flag for a high bit depth; in TIFF, the bits of a sample; in PNG and HEIC, the bit depth.
-    av1 = re.search(rb"av1C..([\x40-\x7f\xc0-\xff])", start, re.DOTALL) if image.format == "AVIF" else None
-    bits = (
-        start[24]
-        if image.format == "PNG"
-        else max(getattr(image, "tag_v2", {}).get(258, [image.info.get("bit_depth", 8)]))
-    )
-    if (av1 or bits > 8) and not image.mode.startswith(("I", "F")):
+    if _is_deep(image, start) and not image.mode.startswith(("I", "F")):
         notes.append(DEPTH_LOST)
     if not image.info.get("icc_profile") and (tag := re.search(rb"colrnclx\0(.)\0(.)|cICP(.)(.)", start, re.DOTALL)):
         primaries, transfer = (group[0] for group in tag.groups() if group)
         if primaries not in SRGB_LIKE_PRIMARIES or transfer in HDR_TRANSFERS:
             notes.append("The picture has a wide gamut or HDR, and is read as ordinary sRGB, so it looks paler.")
     return tuple(notes)
+
+
+def _is_deep(image: Image.Image, start: bytes) -> bool:
+    """Tell from a file's start and its tags whether it has more than 8 bits a channel."""
+    if image.format == "PNG":
+        return start[PNG_DEPTH_BYTE] > 8
+    if image.format == "AVIF":  # the flag for a high bit depth, in the codec's configuration
+        return bool(re.search(rb"av1C..[\x40-\x7f\xc0-\xff]", start, re.DOTALL))
+    bits = getattr(image, "tag_v2", {}).get(ExifTags.Base.BitsPerSample, [image.info.get("bit_depth", 8)])
+    return bool(max(bits) > 8)
 
 
 def picture_from_values(values: Array, levels: Levels | None = None) -> Picture:
@@ -169,77 +134,6 @@ def _opened(file: BinaryIO, name: str) -> Image.Image:
         return Image.open(file, formats=READABLE)
     except Image.DecompressionBombError as error:
         raise LimitError(f"{name} has more pixels than Pillow allows: raise PIL.Image.MAX_IMAGE_PIXELS.") from error
-
-
-def _is_slow_to_write(picture: Picture, suffix: str, **options: Any) -> bool:
-    return suffix.lower() in (".png", ".webp", ".avif") and picture.width * picture.height > SLOW_TO_WRITE
-
-
-@stoppable(_is_slow_to_write)
-def encode_image(picture: Picture, suffix: str, **options: Any) -> bytes:
-    """A file of the kind that the suffix names. JPEG and BMP have no transparency, so it shows on white."""
-    if suffix.lower() not in WRITABLE:
-        raise InputError(f"svdlab cannot write a picture as '{suffix}': end the name in {', '.join(WRITABLE)}.")
-    kind, defaults = WRITABLE[suffix.lower()]
-    if not can_hold(picture, suffix):
-        raise InputError(f"{kind} holds at most {LONGEST_SIDE[kind]} pixels a side: choose PNG.")
-    shown = on_white(picture) if kind in ("JPEG", "BMP") else picture
-    return _saved(_image(shown.with_alpha()), kind, **defaults | options)
-
-
-def on_white(picture: Picture) -> Picture:
-    """Return an opaque picture that looks as this one does on white."""
-    if picture.alpha is None:
-        return picture
-    image = _image(picture.with_alpha()).convert("RGBA")
-    shown = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")
-    return Picture(np.asarray(shown), notes=picture.notes)
-
-
-def resized(picture: Picture, width: int, height: int) -> Picture:
-    """Resample a picture with Lanczos' filter."""
-    if (width, height) == (picture.width, picture.height):
-        return picture
-
-    def resample(values: Array) -> Array:
-        return np.asarray(_image(values).resize((width, height), Image.Resampling.LANCZOS))
-
-    return Picture(np.atleast_3d(resample(picture.pixels)), None if picture.alpha is None else resample(picture.alpha))
-
-
-def can_hold(picture: Picture, suffix: str) -> bool:
-    return max(picture.width, picture.height) <= LONGEST_SIDE.get(WRITABLE[suffix.lower()][0], np.inf)
-
-
-def preview_png(pixels: Array, software: str = "") -> bytes:
-    """Make a PNG quickly. `software` goes into its metadata."""
-    facts = PngImagePlugin.PngInfo()
-    if software:
-        facts.add_text("Software", software)
-    return _saved(_image(pixels), "PNG", compress_level=1, compress_type=zlib.Z_RLE, pnginfo=facts)
-
-
-def shrunk(pixels: Array, longest: int) -> Array:
-    """8-bit pixels averaged down, if need be, until no side is above `longest`."""
-    height, width = shrunk_shape(pixels.shape[0], pixels.shape[1], longest)
-    if (height, width) == pixels.shape[:2]:
-        return np.atleast_3d(pixels)
-    return np.atleast_3d(np.asarray(_image(pixels).resize((width, height), Image.Resampling.BOX)))
-
-
-def shrunk_shape(height: int, width: int, longest: int) -> tuple[int, int]:
-    scale = min(longest / max(height, width), 1)
-    return max(round(height * scale), 1), max(round(width * scale), 1)
-
-
-def _image(pixels: Array) -> Image.Image:
-    return Image.fromarray(pixels[..., 0] if pixels.shape[2:] == (1,) else pixels)
-
-
-def _saved(image: Image.Image, kind: str, **options: Any) -> bytes:
-    buffer = io.BytesIO()
-    image.save(buffer, kind, **options)
-    return buffer.getvalue()
 
 
 def _split_alpha(image: Image.Image) -> tuple[Image.Image, Array | None]:
