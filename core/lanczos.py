@@ -25,7 +25,8 @@ DETECTION_FACTOR = 20
 # benchmarks/bench_engine.py.
 DENSE_WIDTHS = {1: 1, 2: 2, 8: 8, 16: 16, 24: 64, 32: 160}
 SPARSE_WIDTHS = {1: 1, 4: 2, 8: 24, 16: 48, 32: 160}
-
+# From this length on, a block of four vectors no longer stays in the processor's cache.
+LONG_VECTORS, LONG_SPARSE_WIDTHS = 250_000, {1: 1, 2: 2, 8: 24, 16: 48, 32: 160}
 
 # The rest were set so that the accuracy tests in tests/core/test_engine.py pass in the fewest products. After a
 # change, run those, and then the benchmark.
@@ -50,7 +51,8 @@ def block_width(matrix: Matrix, k: int) -> int:
 
     Narrow blocks need fewer products; wide ones make each cheaper, above all on dense matrices.
     """
-    lowest_ranks = SPARSE_WIDTHS if is_sparse(matrix) else DENSE_WIDTHS
+    sparse_widths = SPARSE_WIDTHS if matrix.shape[0] < LONG_VECTORS else LONG_SPARSE_WIDTHS
+    lowest_ranks = sparse_widths if is_sparse(matrix) else DENSE_WIDTHS
     return max(width for width, lowest in lowest_ranks.items() if k >= lowest)
 
 
