@@ -72,6 +72,20 @@ def sliders(visitor, title, scope):
         yield timed(visitor, f"{title}: slider “{slider.locator('label').first.inner_text()}”", page.mouse.up)
 
 
+def choices(visitor, title):
+    """Each option of the sidebar's choices, from the default, and then each tab."""
+    page = visitor.page
+    for name in page.get_by_test_id("stSidebar").get_by_role("radio", checked=False).all_inner_texts():
+        option = page.get_by_role("radio", name=name, exact=True).first
+        group = page.get_by_role("radiogroup").filter(has=option).first
+        default = group.get_by_role("radio", checked=True).inner_text()
+        yield timed(visitor, f"{title}: choice “{name}”", option.click)
+        group.get_by_role("radio", name=default, exact=True).click()
+        visitor.settle()
+    for at, name in list(enumerate(page.get_by_role("tab").all_inner_texts()))[1:]:
+        yield timed(visitor, f"{title}: tab “{name}”", page.get_by_role("tab").nth(at).click)
+
+
 def everything(visitor, title):
     page = visitor.page
     yield from sliders(visitor, title, page)
@@ -108,6 +122,7 @@ def run(data):
                 yield timed(visitor, f"Move to {entry.title}, {state} server", link.click)
                 if state == "warm":
                     yield from sliders(visitor, f"{entry.title}, sample", visitor.page)
+                    yield from choices(visitor, f"{entry.title}, sample")
             visitor.close()
         for entry in entries:
             file_name, sizes = FILES[entry.name]
