@@ -8,7 +8,7 @@ from skimage import data
 from svdlab.core.background import alignment, morphology, robust
 from svdlab.core.background.centre import has_rests
 from svdlab.core.background.frames import median
-from svdlab.core.background.poses import displacement, warped
+from svdlab.core.background.poses import displacement, rescaled, warped
 from svdlab.core.background.rpca import fit_rpca
 from svdlab.core.background.textbook import fit_textbook
 from svdlab.core.background.tracking import Tracker
@@ -172,3 +172,19 @@ def test_a_known_pose_is_found_in_another_light(pose):
     seen = warped(data.camera(), np.linalg.inv(pose)) // 2
     found = Tracker(data.camera()).search(seen)
     assert displacement(found @ np.linalg.inv(pose), seen.shape) < 0.4
+
+
+def test_a_mirroring_stays_one_at_another_size():
+    def mirroring(height, width):
+        return np.array([[-1, 0, width - 1], [0, -1, height - 1], [0, 0, 1]])
+
+    assert np.allclose(rescaled(mirroring(10, 20), (10, 20), (30, 80)), mirroring(30, 80))
+
+
+@pytest.mark.parametrize(("sensitivity", "is_found"), [(1, False), (2, True)])
+def test_twice_the_sensitivity_halves_the_textbooks_threshold(sensitivity, is_found):
+    greys = np.full((4, 96, 128), 100.0)
+    model = fit_textbook(frames_of(greys), GRID)
+    greys[:, 40:50, 40:50] += 18
+    frames = frames_of(greys)
+    assert model.masks(frames, model.fit(frames), sensitivity)[0, 45, 45] == is_found

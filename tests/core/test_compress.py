@@ -54,3 +54,7 @@ def test_fidelity_in_bands_equals_scikit_images_on_the_whole():
     )
     assert fidelity.psnr(PHOTO, PHOTO) == np.inf
     assert fidelity.ssim(PHOTO[:3], PHOTO[:3]) is None
+
+
+def test_the_error_of_floats_is_that_of_bytes():
+    assert fidelity.mse(PHOTO / 2, PHOTO[::-1] / 2) == pytest.approx(metrics.mean_squared_error(PHOTO, PHOTO[::-1]) / 4)

@@ -133,3 +133,11 @@ def test_the_gram_operator_in_parts_is_the_plain_product(kind):
     rng = np.random.default_rng(0)
     wide, rows = rng.standard_normal((200, 1500)), rng.standard_normal((16, 200))
     assert np.allclose(GramOperator(kind(wide), 16)(rows), rows @ wide @ wide.T)
+
+
+@pytest.mark.parametrize("shape", [(200, 900), (900, 200)])
+def test_the_right_vectors_alone_are_those_of_the_svd(shape):
+    matrix = with_spectrum(SPECTRA["slow"](200), *shape)
+    values, vectors = engine.right_singular_vectors(matrix, 3, 0.01)
+    assert np.allclose(values, [1, 1 / 2, 1 / 3], rtol=0.01)
+    assert np.allclose(vectors, svd(matrix).vt[:3], atol=0.01)

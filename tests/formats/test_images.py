@@ -3,7 +3,7 @@ import io
 import numpy as np
 import pytest
 import tifffile
-from PIL import Image, ImageCms
+from PIL import Image, ImageCms, ImageOps
 from skimage import data
 
 from svdlab.core.fidelity import psnr
@@ -118,3 +118,11 @@ def test_deep_colour_is_read_rightly_and_its_lost_depth_is_noted(values, layout)
     picture = read_image(Source("deep.tif", file.getvalue()))
     assert np.array_equal(picture.pixels, PIXELS)
     assert "8" in picture.notes[0]
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_deep_tiff_is_turned_as_pillow_turns_a_plain_picture(orientation):
+    file, plain = io.BytesIO(), PHOTO.copy()
+    tifffile.imwrite(file, PIXELS.astype(np.uint16) * 257, extratags=[(274, "H", 1, orientation)])
+    plain.getexif()[274] = orientation
+    assert np.array_equal(read_image(Source("a.tif", file.getvalue())).pixels, ImageOps.exif_transpose(plain))

@@ -5,7 +5,9 @@ from skimage import data
 from skimage.metrics import peak_signal_noise_ratio
 from skimage.restoration import denoise_nl_means
 
+from svdlab.core import denoise as core
 from svdlab.core.denoise.local_shrinkage import shrinkage
+from svdlab.core.denoise.model import Noise
 from svdlab.errors import InputError
 from svdlab.formats.images import Picture
 from svdlab.jobs.denoise import add_noise, denoise, denoise_crop, estimate_noise
@@ -16,6 +18,25 @@ GREY, COLOUR = Picture(data.camera()[60:380, 150:400, None]), Picture(data.chels
 def test_shrinkage_is_gavish_and_donohos_for_a_square_matrix():
     values = np.array([0, 1, 2, 2.5, 10])
     np.testing.assert_allclose(values * shrinkage(values**2, 1), [0, 0, 0, 1.5, 96**0.5])
+
+
+def test_shrinkage_is_the_signal_times_both_cosines_for_an_oblong_matrix():
+    signal, beta = np.array([0.8, 1, 3]), 0.25
+    energies = (signal + 1 / signal) * (signal + beta / signal)
+    left, right = ((signal**4 - beta) / (signal**4 + ratio * signal**2) for ratio in (beta, 1))
+    np.testing.assert_allclose(energies**0.5 * shrinkage(energies, beta), signal * np.sqrt(left * right))
+
+
+def test_the_gain_at_a_pictures_brightness_multiplies_the_deviation():
+    dark = (add_noise(GREY, 40).pixels[:64, :64] / 4).astype(np.float32)
+    by_gain = core.denoise(dark, Noise(5, 1, np.eye(36), brightness=(100, 150), gains=(2, 1)))
+    assert np.abs(by_gain - core.denoise(dark, Noise(10, 1, np.eye(36)))).mean() < 0.02
+
+
+def test_the_figures_are_in_levels_even_where_floats_overshoot_white():
+    noisy = 0.95 + np.random.default_rng(0).normal(0, 15 / 255, (64, 64, 1))
+    assert denoise(Picture(noisy), 15).noise == pytest.approx(15)
+    assert denoise(add_noise(Picture(np.full((64, 64, 1), 128, np.uint8)), 15)).removed == pytest.approx(15, rel=0.1)
 
 
 @pytest.mark.parametrize("noise", [8, 20, 40])

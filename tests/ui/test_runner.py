@@ -36,7 +36,7 @@ def test_large_jobs_run_together_as_far_as_memory_holds_them_and_then_in_order()
     for name in "abc":
         threads.append(threading.Thread(target=job, args=(name, is_waiting := threading.Event())))
         threads[-1].start()
-        is_waiting.wait()
+        assert is_waiting.wait(30)
     queue.reserve(Turn(), 1 * MB, pytest.fail)  # a small job waits for nobody
     assert order == []
     for turn in running:
@@ -44,6 +44,12 @@ def test_large_jobs_run_together_as_far_as_memory_holds_them_and_then_in_order()
     for thread in threads:
         thread.join()
     assert order == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize(("free", "has_room"), [(0.6, True), (0.4, False)])
+def test_an_upload_must_leave_room_for_half_of_the_largest_job(free, has_room):
+    queue = JobQueue(budget.BUDGET, lambda: budget.BUDGET - free * budget.LARGEST_JOB, lambda: False)
+    assert queue.has_room() == has_room
 
 
 def test_giving_up_frees_the_place_and_room_is_made_for_a_job_that_is_alone():
