@@ -4,6 +4,7 @@ import io
 from fractions import Fraction
 
 import av
+import cv2
 import numpy as np
 from av.video.reformatter import Interpolation
 from PIL import Image
@@ -26,17 +27,18 @@ def crossing(count=30, width=160, height=120):
     return frames, masks
 
 
-def swayed(pictures, reach=0.02, resample=Image.Resampling.BICUBIC):
+def swayed(pictures, reach=0.02):
     """The pictures as a hand-held camera sees them, zoomed so that no border shows. The middle one is only zoomed."""
     height, width = pictures[0].shape[:2]
-    views = []
+    views, is_mask = [], pictures[0].dtype == bool
+    flags = cv2.WARP_INVERSE_MAP | (cv2.INTER_NEAREST if is_mask else cv2.INTER_CUBIC)
     for time, pixels in enumerate(pictures, -(len(pictures) // 2)):
         turn, across, down = reach * np.sin(np.array([0.5, 0.9, 0.7]) * time) * [0.7, width, height]
         a, b = np.cos(turn) / 1.15, np.sin(turn) / 1.15
-        left, top = (width - a * width - b * height) / 2 + across, (height + b * width - a * height) / 2 + down
-        pose = a, b, left, -b, a, top
-        views.append(Image.fromarray(pixels).transform((width, height), Image.Transform.AFFINE, pose, resample))
-    return np.stack(views)
+        turning, centre = np.array([[a, b], [-b, a]]), np.array([width - 1, height - 1]) / 2
+        pose = np.column_stack([turning, centre - turning @ centre + [across, down]])
+        views.append(cv2.warpAffine(pixels.view(np.uint8), pose, (width, height), flags=flags))
+    return np.stack(views).view(pictures[0].dtype)
 
 
 def encoded(

@@ -123,9 +123,7 @@ def test_a_hand_held_clip_is_aligned(svdlab, method):
     Path("clip.mp4").write_bytes(encoded(swayed(frames)))
     outcome = svdlab("background", "clip.mp4", "-o", "out", "--masks", "--steadied", "--json", "--method", method)
     assert outcome.json["aligned"] and not outcome.err
-    assert f_measure(masks_in(), swayed(truth, resample=Image.Resampling.NEAREST)) > (
-        0.8 if method == "textbook" else 0.9
-    )
+    assert f_measure(masks_in(), swayed(truth)) > (0.8 if method == "textbook" else 0.9)
     if method == "robust":
         empty = swayed([scenery(240, 180)] * 70)
         assert min(distance(Image.open("out/background.png"), view) for view in empty) < 3
@@ -141,7 +139,7 @@ def test_small_things_and_outlines_in_full_hd(hand_held):
         mask[803:809, 300 + 37 * time :][:, :6] = mask[201:362, 200 + 91 * time :][:, :83] = True
     frames[truth] = 20, 60, 250
     if hand_held:
-        frames, truth = swayed(frames), swayed(truth, resample=Image.Resampling.NEAREST)
+        frames, truth = swayed(frames), swayed(truth)
     found = np.stack(list(background(frames, fps=25).masks()))
     assert f_measure(found[:, 600:], truth[:, 600:]) > 0.75
     assert f_measure(found[:, :600], truth[:, :600]) > 0.99
@@ -162,7 +160,9 @@ def test_the_hand_held_sample_has_no_note():
 def write_photos(photos, exposures):
     Path("shots").mkdir()
     for number, (photo, exposure) in enumerate(zip(swayed(photos), exposures, strict=True)):
-        Path(f"shots/{number}.png").write_bytes(picture((255 * (photo / 255) ** exposure).astype(np.uint8)))
+        Path(f"shots/{number}.png").write_bytes(
+            picture((255 * (photo / 255) ** exposure).astype(np.uint8), compress_level=0)
+        )
 
 
 def test_hand_held_photos_lose_even_thin_passers_by(svdlab, monkeypatch):
