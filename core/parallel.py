@@ -10,7 +10,7 @@ from typing import TypeVar
 
 import numpy  # noqa: F401  (loads the BLAS that the controller is to find)
 from joblib import cpu_count
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import OpenBLASController, ThreadpoolController
 
 from svdlab.progress import Progress, silent
 
@@ -25,6 +25,7 @@ class _SingleThreadedBlas:
     """Holds BLAS to one thread, since its threads compete with ours and make the work up to three times as slow.
 
     The setting belongs to the whole process, so the first user to come lowers it and the last to go puts it back.
+    threadpoolctl ignores all threads but the one that set it last, so each of those two takes control first.
     """
 
     def __init__(self) -> None:
@@ -35,6 +36,7 @@ class _SingleThreadedBlas:
     def held(self) -> Iterator[None]:
         with self._lock:
             if not self._users:
+                OpenBLASController.clear_controlling_thread(force=True)
                 self._undo.enter_context(self._libraries.limit(limits=1, user_api="blas"))
             self._users += 1
         try:
@@ -43,6 +45,7 @@ class _SingleThreadedBlas:
             with self._lock:
                 self._users -= 1
                 if not self._users:
+                    OpenBLASController.clear_controlling_thread(force=True)
                     self._undo.close()
 
 

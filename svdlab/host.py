@@ -39,9 +39,12 @@ def configure_process() -> None:
 def reset_blas_threads() -> None:
     """Give BLAS its threads back. Libraries lower the count for a while, and on several threads can leave it low."""
     from joblib import cpu_count
-    from threadpoolctl import threadpool_limits
+    from threadpoolctl import OpenBLASController, threadpool_limits
+
+    OpenBLASController.clear_controlling_thread(force=True)  # or threadpoolctl would ignore this thread
 
     threadpool_limits(int(os.environ.get("OMP_NUM_THREADS", str(cpu_count())).split(",")[0]), "blas")
+    OpenBLASController.clear_controlling_thread()
 
 
 def configure_command() -> None:
