@@ -19,6 +19,11 @@ OVERLAP = 6 * CELL
 # In cells: a smaller disputed region is the flicker of an edge or of a leaf.
 SMALLEST_SPOT = 16
 
+# Scenery moves where hardly any photos agree, on the first share of a window. A photo is free there if, when blurred,
+# it agrees with most on the second.
+MOVING_SHARE, FREE_SHARE, WINDOWS_A_SIDE = 0.65, 0.75, 24
+BY_VOTE = 255  # in place of a photo's number
+
 Box = tuple[int, int, int, int]
 
 
@@ -39,16 +44,37 @@ def exposure_curves(photo: Array, reference: Array, seen: Array) -> Array:
     return eight_bit(curves)[:, None]
 
 
-def merge_tile(photos: Array, seen: Array, whites: Array) -> tuple[Array, Array]:
+def moving_scenery(previews: Array, seen: Array) -> Array:
+    """Choose one photo for each place where the scenery itself moves, and mark the rest `BY_VOTE`.
+
+    Leaves and water differ in every photo, and a vote would make a mosaic of them. Unlike a crowd, they look alike
+    when blurred. The first photo that agrees with most others in that way is taken.
+    """
+    window, majority = (max(previews.shape[1:3]) // WINDOWS_A_SIDE | 1,) * 2, seen.sum(axis=0) // 2 + 1
+
+    def share(marks: Array) -> Array:
+        return cv2.blur(marks.astype(np.float32), window)
+
+    # Where even a third of the photos agree, as they do on the ground between a crowd, the vote does better.
+    differs = _tallies(previews, seen, strict=True)[1].max(axis=0) < np.maximum(seen.sum(axis=0) / 3, 2)
+    moves = cv2.dilate((share(differs & (majority > 1)) > MOVING_SHARE).view(np.uint8), np.ones(window, np.uint8))
+    blurred = np.stack([cv2.blur(preview, window) for preview in previews])
+    is_free = np.stack([share(agrees) > FREE_SHARE for agrees in _tallies(blurred, seen)[1] >= majority]) & seen
+    return np.where(moves & is_free.any(axis=0), is_free.argmax(axis=0), BY_VOTE).astype(np.uint8)
+
+
+def merge_tile(photos: Array, seen: Array, whites: Array, given: Array) -> tuple[Array, Array]:
     """Merge n × h × w × 3 photos, and mark the disputed cells.
 
     `seen` marks the cells that each photo shows, and `whites` has the colour that its own white has become.
+    `given` has the choice of `moving_scenery` for each cell.
     """
     shape, cells = photos.shape[1:3], np.stack([resized(photo, seen.shape[1:]) for photo in photos])
     # A highlight that is burnt out in a brighter photo says nothing.
     limits = np.where(whites < 250, whites - 3.0, 255)
     seen = seen & np.stack([cv2.inRange(cell, np.zeros(3), top) > 0 for cell, top in zip(cells, limits, strict=True)])
     winner, disputed = _vote(cells, seen)
+    winner = np.where(given == BY_VOTE, winner, given)
     winners, chosen = _enlarged(winner.astype(np.uint8), shape), photos[0].copy()
     for number in np.unique(winner[winner > 0]):
         cv2.copyTo(photos[number], (winners == number).view(np.uint8), chosen)
@@ -78,19 +104,29 @@ def blended(old: Array, new: Array, seen: Array) -> Array:
     return cv2.blendLinear(new, old, weights, 1 - weights)
 
 
-def _vote(cells: Array, seen: Array) -> tuple[Array, Array]:
-    """Choose for each cell the photo nearest to the others, and mark where another group rivals that photo's."""
+def _tallies(cells: Array, seen: Array, strict: bool = False) -> tuple[Array, Array]:
+    """Return each photo's summed distance to the others in each cell, and how many agree with it, itself included.
+
+    If `strict`, photos must also agree in the cells around, which they seldom do by chance.
+    """
     count = len(cells)
     costs, groups = np.zeros(seen.shape, np.uint16), seen.astype(np.uint8)
     for pair in combinations(range(count), 2):
         distance = np.minimum(_distance(cells[pair[0]], cells[pair[1]]), AGREE)
         distance[~(seen[pair[0]] & seen[pair[1]])] = AGREE
         # Spread, so that the winner is also free in the cells around, into which a thin limb may reach.
-        cost, agree = cv2.dilate(distance, np.ones((3, 3), np.uint8)), distance < AGREE
+        cost = cv2.dilate(distance, np.ones((3, 3), np.uint8))
+        agree = (cost if strict else distance) < AGREE
         for number in pair:
             costs[number] += cost
             costs[number] += distance
             groups[number] += agree
+    return costs, groups
+
+
+def _vote(cells: Array, seen: Array) -> tuple[Array, Array]:
+    """Choose for each cell the photo nearest to the others, and mark where another group rivals that photo's."""
+    costs, groups = _tallies(cells, seen)
     costs[~seen] = np.iinfo(np.uint16).max
     winner = costs.argmin(axis=0)
     chosen = np.take_along_axis(cells, winner[None, ..., None], axis=0)[0]

@@ -178,6 +178,32 @@ def test_hand_held_photos_lose_even_thin_passers_by(svdlab, monkeypatch):
     assert np.abs(np.asarray(Image.open("out/background.png"), float) - swayed([scenery(1203, 801)])[0]).max() < 20
 
 
+def test_leaves_in_the_wind_come_from_one_photo_and_a_passer_by_before_them_goes(svdlab):
+    photos, leaves = np.repeat(scenery(600, 400)[None], 5, axis=0), np.s_[40:200, 60:540]
+    for number, photo in enumerate(photos):
+        photo[leaves] = np.random.default_rng(number).integers(40, 160, (40, 120, 3)).repeat(4, 0).repeat(4, 1)
+        photo[80:160, 90 + 90 * number :][:, :40] = 255, 0, 255
+    Path("shots").mkdir()
+    for number, photo in enumerate(photos):
+        Path(f"shots/{number}.png").write_bytes(picture(photo))
+    svdlab("background", "shots", "-o", "out")
+    clean = np.asarray(Image.open("out/background.png"), float)[leaves]
+    assert clean.max() < 200
+    assert max((np.abs(clean - photo[leaves]).max(axis=2) < 8).mean() for photo in photos) > 0.6
+
+
+def test_a_dense_crowd_is_not_taken_for_moving_scenery(svdlab):
+    photos, rng = np.repeat(scenery(600, 400)[None], 12, axis=0), np.random.default_rng(0)
+    Path("shots").mkdir()
+    for number, photo in enumerate(photos):
+        for top, left in rng.integers((150, 100), (280, 490), (120, 2)):
+            photo[top : top + 20, left : left + 10] = rng.integers(256, size=3)
+        Path(f"shots/{number}.png").write_bytes(picture(photo))
+    svdlab("background", "shots", "-o", "out")
+    errors = np.abs(np.asarray(Image.open("out/background.png"), float) - scenery(600, 400)).max(axis=2)
+    assert (errors[150:300, 100:500] > 30).mean() < 0.02
+
+
 def test_a_spot_is_shown_and_filled_from_the_chosen_photo(svdlab):
     photos = np.repeat(scenery(600, 400)[None], 3, axis=0)
     photos[:2, 150:230, 300:340] = np.array([(20, 60, 250), (0, 255, 0)])[:, None, None]

@@ -11,7 +11,7 @@ import numpy as np
 from svdlab.core.arrays import Array
 from svdlab.core.background import photos as core
 from svdlab.core.background.photos import CELL, OVERLAP, Box
-from svdlab.core.background.poses import IDENTITY, coverage, displacement, rescaled, resized, warped
+from svdlab.core.background.poses import IDENTITY, coverage, displacement, rescaled, resized, resized_mask, warped
 from svdlab.core.background.tracking import Tracker
 from svdlab.core.parallel import mapped
 from svdlab.errors import InputError
@@ -158,6 +158,9 @@ def _merged(
     cells = -(-height // CELL), -(-width // CELL)
     inset = np.ones((3, 3), np.uint8)
     seen = np.stack([cv2.erode(coverage(rescaled(p, shape, cells), cells).view(np.uint8), inset) > 0 for p in poses])
+    previews = np.stack([photo.preview.pixels for photo in photos])
+    given = core.moving_scenery(previews, np.stack([resized_mask(each, previews.shape[1:3]) for each in seen]))
+    given = cv2.resize(given, cells[::-1], interpolation=cv2.INTER_NEAREST)
     rows = max(TILE_PIXELS // (len(poses) * width * CELL) * CELL, 4 * OVERLAP)
 
     def read(top: int) -> tuple[int, int, Array]:
@@ -170,7 +173,8 @@ def _merged(
 
     def merged(piece: tuple[int, int, Array]) -> tuple[int, Array, Array]:
         top, start, tile = piece
-        pixels, disputed = core.merge_tile(tile, seen[:, start // CELL : -(-(start + tile.shape[1]) // CELL)], whites)
+        band = slice(start // CELL, -(-(start + tile.shape[1]) // CELL))
+        pixels, disputed = core.merge_tile(tile, seen[:, band], whites, given[band])
         return top, pixels[top - start :][:rows], disputed[(top - start) // CELL :][: rows // CELL]
 
     picture, disputes = np.empty((height, width, 3), np.uint8), []
