@@ -57,7 +57,7 @@ def moving_scenery(previews: Array, seen: Array) -> Array:
 
     # Where even a third of the photos agree, as they do on the ground between a crowd, the vote does better.
     differs = _tallies(previews, seen, strict=True)[1].max(axis=0) < np.maximum(seen.sum(axis=0) / 3, 2)
-    moves = cv2.dilate((share(differs & (majority > 1)) > MOVING_SHARE).view(np.uint8), np.ones(window, np.uint8))
+    moves = cv2.dilate((share(differs & (majority > 1)) > MOVING_SHARE).view(np.uint8), np.ones(window, np.uint8)) > 0
     blurred = np.stack([cv2.blur(preview, window) for preview in previews])
     is_free = np.stack([share(agrees) > FREE_SHARE for agrees in _tallies(blurred, seen)[1] >= majority]) & seen
     return np.where(moves & is_free.any(axis=0), is_free.argmax(axis=0), BY_VOTE).astype(np.uint8)
