@@ -17,8 +17,12 @@ function closeDrawer({ target, type }) {
 }
 for (const type of ["click", "change"]) document.addEventListener(type, closeDrawer, true)
 
-// While the connection was lost the server freed this page's results and downloads, so the page is drawn again.
-export default function ({ setTriggerValue }) {
+export default function ({ data: chartScripts, setTriggerValue }) {
+  // Plotly is large, so it loads while the visitor is still on the home page.
+  const folder = document.querySelector('script[type="module"][src]').src
+  for (const name of chartScripts) import(new URL(name, folder))
+
+  // While the connection was lost the server freed this page's results and downloads, so the page is drawn again.
   const app = document.querySelector('[data-testid="stApp"]')
   const observer = new MutationObserver(() => {
     if (app.dataset.testConnectionState === "CONNECTED") setTriggerValue("reconnected", true)

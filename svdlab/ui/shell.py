@@ -40,7 +40,7 @@ def run() -> None:
     page = st.navigation(list(pages.values()), position="top")
     entry = st.session_state["page"] = next(entry for entry in pages if pages[entry] is page)
     st.set_page_config(page_title=f"{entry.title} · svdlab")
-    _page_scripts(key="scripts", on_reconnected_change=lambda: None)
+    _page_scripts(data=streamlit_internals.chart_scripts(), key="scripts", on_reconnected_change=lambda: None)
     # Until a new file's results are drawn, the style sheet hides the last file's, which Streamlit would only dim.
     heading = "heading-new-files" if st.session_state.get(FILES_CHANGED) else "heading"
     with st.container(horizontal=True, vertical_alignment="bottom", key=heading):

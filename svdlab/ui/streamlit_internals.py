@@ -2,7 +2,10 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
+from pathlib import Path
 
+import streamlit
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.web.server.starlette import starlette_gzip_middleware
@@ -46,6 +49,12 @@ def call_later(seconds: float, function: Callable[..., object], *arguments: obje
     with suppress(RuntimeError, AttributeError):
         loop = runtime.get_instance()._get_async_objs().eventloop
         loop.call_soon_threadsafe(loop.call_later, seconds, function, *arguments)
+
+
+@cache
+def chart_scripts() -> list[str]:
+    """Name the script that the browser needs before it can draw a Plotly chart."""
+    return [path.name for path in Path(streamlit.__file__).parent.glob("static/static/js/PlotlyChart.*.js")]
 
 
 def send_downloads_uncompressed() -> None:

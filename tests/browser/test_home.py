@@ -30,6 +30,7 @@ def test_a_file_opens_on_the_page_that_suits_it_and_the_others_are_offered(visit
 
 def test_a_whole_card_is_a_link(visit):
     page = visit().page
+    page.wait_for_function("window.Plotly")  # loaded ahead of the first chart
     picture = page.get_by_role("img", name="A result on the page PCA").bounding_box()
     page.mouse.click(picture["x"] + 20, picture["y"] + 20)
     expect(page.locator("h1")).to_have_text("PCA")

@@ -1,6 +1,5 @@
 """The home page: a place for any file, and a card for each page."""
 
-import plotly.graph_objects as go
 import streamlit as st
 
 from svdlab.ui import shell
@@ -29,5 +28,3 @@ def show() -> None:
         "Any matrix is a sum of simple layers, $A = \\sum_i \\sigma_i u_i v_i^\\top$, and the first few often hold "
         "what matters. Each page opens on a sample that shows this."
     )
-    # Every other page has charts. A hidden one makes the browser load Plotly while the visitor is still choosing.
-    st.container(key="hidden-chart").plotly_chart(go.Figure({"type": "scatter"}, {"template": "none"}))
