@@ -1,6 +1,8 @@
 """Frames spread over a clip, in one view, for a model to learn from."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
@@ -9,7 +11,7 @@ from svdlab.core.arrays import Array
 from svdlab.core.background import alignment
 from svdlab.core.background.alignment import Alignment
 from svdlab.core.background.poses import displacement, rescaled, resized_frame, warped_frame
-from svdlab.core.parallel import mapped
+from svdlab.core.parallel import batched, mapped
 from svdlab.core.yuv import Grid
 from svdlab.formats.video.clip import Clip, require_frames
 from svdlab.formats.video.frames import Frame
@@ -31,6 +33,7 @@ PLAYABLE_PIXELS, HD_PIXELS = 4096 * 2304, 1920 * 1080
 SWAY_OVERLAP = 0.8
 # Rather than decode more pixels than this, a range with enough key frames is learnt from those alone.
 LONG_DECODE, FEWEST_KEYS = 2_000_000_000, 12
+KEYS_A_DECODER = 8
 # Sampling a short range decodes nearly all of it, so up to this many pixels are kept and not decoded again.
 KEPT_PIXELS = 32_000_000
 
@@ -88,10 +91,18 @@ def sample(
     wanted, found, full_size = _spread(span, most, clip), {}, {}
     is_outlined = method == "robust" and clip.height * clip.width > OUTLINED_FROM * grid.pixels
     kept_whole = wanted[:: -(-len(wanted) // FULL_SIZE_SAMPLES)] if is_outlined else []
-    for index, frame in clip.frames(wanted):
-        found[index] = frame.vector(tracked)
-        if index in kept_whole:
-            full_size[index] = at_export_size(frame, clip)
+
+    def read(indices: list[int]) -> Iterator[tuple[int, Array, Array | None]]:
+        for index, frame in clip.frames(indices):
+            yield index, frame.vector(tracked), at_export_size(frame, clip) if index in kept_whole else None
+
+    # A decoder's own threads work on neighbouring frames, so key frames far apart need a decoder for each core.
+    are_apart = np.isin(wanted, clip.keys).all() and len(clip.keys) < len(clip)
+    parts = mapped(lambda part: list(read(part)), batched(wanted, KEYS_A_DECODER)) if are_apart else [read(wanted)]
+    for index, vector, whole in chain.from_iterable(parts):
+        found[index] = vector
+        if whole is not None:
+            full_size[index] = whole
         progress(0.8 * len(found), len(wanted))
     require_frames(len(found), f"What can be decoded of {clip.name}")
     indices, frames = np.array(list(found)), np.stack(list(found.values()))
@@ -172,8 +183,10 @@ def _spread(span: range, most: int, clip: Clip) -> list[int]:
         return list(span)
     keys = clip.keys
     within = keys[(keys >= span.start) & (keys < span.stop)]
-    if FEWEST_KEYS <= len(within) <= most and len(span) * clip.height * clip.width > LONG_DECODE:
-        return [int(index) for index in within]
+    if len(span) * clip.height * clip.width > LONG_DECODE:
+        if FEWEST_KEYS <= len(within) <= most:
+            return [int(index) for index in within]
+        most = most * 3 // 4  # each sample then costs a seek and a large frame
     edges = np.linspace(span.start, span.stop, most + 1).astype(int)
     # Without some jitter, anything that repeats in step with the samples would seem to stand still.
     places = np.random.default_rng(0).integers(edges[:-1], edges[1:])
