@@ -66,7 +66,7 @@ def camera_shots(shots: list[Path]) -> Row:
 
 def run(data: Path | None) -> Iterator[Row]:
     if data and find_spec("bm3d") and (shots := sorted(data.glob("noise/*_noisy.*"))):
-        yield camera_shots(shots)
+        yield camera_shots(shots[::3])  # CBM3D takes many seconds a shot
     pictures = photos(data)
     some = pictures[1::3] if data else pictures
     for kind, chosen in ("grey", list(map(in_grey, some))), ("colour", some):

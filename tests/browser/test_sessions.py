@@ -63,11 +63,10 @@ def test_back_returns_to_the_page_before_with_its_settings(visit):
 
 
 ENDLESS_JOB = """
-import os, pathlib, numpy, svdlab.ui.routing
+import os, pathlib, svdlab.ui.routing
 def endless(sources, *, progress):
     try:
         while True:
-            numpy.random.default_rng().random(1_000_000)
             progress(1, 2)
     finally:
         pathlib.Path(os.environ["STOPPED"]).touch()

@@ -1,6 +1,7 @@
 import io
 import struct
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 
 import av
 import numpy as np
@@ -42,7 +43,9 @@ def pixels_of(clip, indices=None):
 
 @pytest.mark.parametrize("name", KINDS)
 def test_every_kind_reads_in_order_and_by_seeking(name):
-    content = encoded(FRAMES, **KINDS[name])
+    # Run by root, SVT-AV1 gives its caller's thread real-time priority, which every later subprocess would inherit.
+    with ThreadPoolExecutor(1) as thread:
+        content = thread.submit(encoded, FRAMES, **KINDS[name]).result()
     clip, (expected, _) = opened(content, name), decoded(content)
     assert (len(clip), clip.width, clip.height, clip.notes) == (30, 160, 120, ())
     assert np.allclose(clip.times, np.arange(31) / 25)
