@@ -19,7 +19,6 @@ from sklearn.utils.extmath import randomized_svd
 
 from benchmarks.harness import Row, timed
 from svdlab.core import svd
-from svdlab.load import is_busy
 
 # NumPy and SciPy each have a BLAS, whose threads spin for a moment after use and would slow the other.
 REST_SECONDS = 0.15
@@ -99,9 +98,7 @@ def on_a_busy_host():
     with ExitStack() as stack:
         for _ in range(os.cpu_count()):
             stack.callback(stack.enter_context(subprocess.Popen([sys.executable, "-c", "while True: pass"])).kill)
-        deadline = time.monotonic() + 60  # the load is an average over a minute
-        while not is_busy() and time.monotonic() < deadline:
-            time.sleep(1)
+        time.sleep(1)
         for rows, columns, k in (400, 600, 20), (1500, 1500, 5), (1500, 1500, 50):
             matrix = decaying(rows, columns)
             yield compare("busy host,", matrix, k, 0.01, scipy.linalg.svdvals(matrix)[:k])

@@ -11,7 +11,6 @@ from svdlab.core import lanczos
 from svdlab.core.arrays import Array, Matrix, dense, is_operator, is_sparse, signs
 from svdlab.core.parallel import single_threaded_blas
 from svdlab.errors import InputError
-from svdlab.load import is_busy
 from svdlab.progress import Progress, silent
 from svdlab.stopping import stoppable
 
@@ -26,8 +25,9 @@ ROUGH_SKEW, EXACT_SKEW = 1e-4, 1e-11
 NOT_FINITE = "The matrix holds NaN or infinity: replace those cells with numbers."
 # Below this many operations, m²n, LAPACK is done before another route has started.
 TINY_WORK = 100_000
-# Below this many cells a second thread gains nothing on an idle host, and loses much on a busy one.
-THREADED_CELLS = 100_000
+# Below this many cells a second thread gains little on an idle host, and loses much on a busy one. The host's load
+# does not decide here, since the number of threads changes the rounding.
+THREADED_CELLS = 300_000
 # From this rank on, Lanczos gains more from float32 than the conversion costs.
 SINGLE_PRECISION_RANK = 8
 
@@ -106,7 +106,7 @@ def _svd(matrix: Matrix, k: int | None, tol: float, progress: Progress, with_lon
 
 def _threads_would_wait(m: int, n: int) -> bool:
     """Tell whether BLAS's threads would cost more than they save. For a tiny matrix it starts none by itself."""
-    return m * m * n >= TINY_WORK and (m * n < THREADED_CELLS or is_busy())
+    return m * m * n >= TINY_WORK and m * n < THREADED_CELLS
 
 
 def _validated(matrix: Matrix, k: int | None, tol: float) -> Matrix:

@@ -2,8 +2,9 @@
 
 import os
 from contextlib import suppress
+from pathlib import Path
 
-LOAD_AVERAGE = "/proc/loadavg"
+LOAD_AVERAGE = Path("/proc/loadavg")
 
 
 def is_busy() -> bool:
@@ -11,10 +12,9 @@ def is_busy() -> bool:
 
     BLAS's threads then mostly wait for each other, and one thread is several times as fast.
     """
-    if not os.access(LOAD_AVERAGE, os.R_OK):
+    if not LOAD_AVERAGE.is_file():
         return False
-    with open(LOAD_AVERAGE) as file:  # noqa: PTH123  (the core imports this module, and may not import pathlib)
-        last_minute, _, _, tasks, _ = file.read().split()
+    last_minute, _, _, tasks, _ = LOAD_AVERAGE.read_text().split()
     cores, running = os.cpu_count() or 1, int(tasks.split("/")[0])
     return float(last_minute) > cores - 1 and running > cores and running - _own_running_threads() >= cores
 
