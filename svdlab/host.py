@@ -10,12 +10,12 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from svdlab.load import is_busy
 from svdlab.stopping import WORKER_IDS
 
 _glibc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 M_ARENA_MAX = -8
 CGROUP = Path("/sys/fs/cgroup")
+LOAD_AVERAGE = Path("/proc/loadavg")
 RELEASE_DELAY_SECONDS = 2.0
 _release_pending = threading.Lock()
 
@@ -52,6 +52,28 @@ def configure_command() -> None:
     lift_pillow_limit()
     if "numpy" not in sys.modules and is_busy():
         os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+
+def is_busy() -> bool:
+    """Tell whether other processes want every core now, after a minute of high load. Only Linux says.
+
+    BLAS's threads then mostly wait for each other, and one thread is several times as fast.
+    """
+    if not LOAD_AVERAGE.is_file():
+        return False
+    last_minute, _, _, tasks, _ = LOAD_AVERAGE.read_text().split()
+    cores, running = os.cpu_count() or 1, int(tasks.split("/")[0])
+    return float(last_minute) > cores - 1 and running > cores and running - _own_running_threads() >= cores
+
+
+def _own_running_threads() -> int:
+    import psutil
+
+    count = 0
+    for thread in psutil.Process().threads():
+        with suppress(psutil.NoSuchProcess):
+            count += psutil.Process(thread.id).status() == psutil.STATUS_RUNNING
+    return count
 
 
 def memory_limit() -> int:

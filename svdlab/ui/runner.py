@@ -20,7 +20,7 @@ from svdlab import host
 from svdlab.core.parallel import single_threaded_blas
 from svdlab.errors import LimitError
 from svdlab.formats.source import Source
-from svdlab.load import is_busy
+from svdlab.host import is_busy
 from svdlab.stopping import stopped_by
 from svdlab.ui.budget import APP_LIMITS, LARGEST_JOB, MEMORY_LIMIT, Turn
 from svdlab.ui.cache import CacheKey, held_bytes

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from svdlab import load
+from svdlab import host
 from svdlab.errors import LimitError
 from svdlab.formats.limits import FULL_MEMORY, Limits, app_limits
 from svdlab.jobs import matrix
@@ -82,8 +82,8 @@ def test_blas_gets_its_threads_back_after_steps_that_overlap():
     ("line", "busy"), [("3.1 2 2 4/300 9", True), ("3.1 2 2 3/300 9", False), ("0.2 0 0 5/300 9", False)]
 )
 def test_a_host_is_busy_if_others_have_wanted_its_cores_and_still_do(monkeypatch, tmp_path, line, busy):
-    monkeypatch.setattr(load, "LOAD_AVERAGE", tmp_path / "loadavg")
+    monkeypatch.setattr(host, "LOAD_AVERAGE", tmp_path / "loadavg")
     monkeypatch.setattr(os, "cpu_count", lambda: 2)
-    monkeypatch.setattr(load, "_own_running_threads", lambda: 2)
-    load.LOAD_AVERAGE.write_text(line)
-    assert load.is_busy() == busy
+    monkeypatch.setattr(host, "_own_running_threads", lambda: 2)
+    host.LOAD_AVERAGE.write_text(line)
+    assert host.is_busy() == busy
