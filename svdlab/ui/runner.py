@@ -20,7 +20,6 @@ from svdlab import host
 from svdlab.core.parallel import single_threaded_blas
 from svdlab.errors import LimitError
 from svdlab.formats.source import Source
-from svdlab.host import is_busy
 from svdlab.stopping import stopped_by
 from svdlab.ui.budget import APP_LIMITS, LARGEST_JOB, MEMORY_LIMIT, Turn
 from svdlab.ui.cache import CacheKey, held_bytes
@@ -134,7 +133,7 @@ def _active() -> Iterator[None]:
     if len(_active_steps) > 1:
         _overlap.set()
     try:
-        with single_threaded_blas() if len(_active_steps) > 1 or is_busy() else nullcontext():
+        with single_threaded_blas() if len(_active_steps) > 1 or host.is_busy() else nullcontext():
             yield
     finally:
         _active_steps.discard(token)
