@@ -8,9 +8,8 @@ from contextlib import ExitStack, contextmanager
 from itertools import islice
 from typing import TypeVar
 
-import numpy  # noqa: F401  (loads the BLAS that the controller is to find)
 from joblib import cpu_count
-from threadpoolctl import OpenBLASController, ThreadpoolController
+from threadpoolctl import OpenBLASController, get_cached_controller
 
 from svdlab.progress import Progress, silent
 
@@ -29,15 +28,14 @@ class _SingleThreadedBlas:
     """
 
     def __init__(self) -> None:
-        self._libraries, self._undo = ThreadpoolController(), ExitStack()
-        self._lock, self._users = threading.Lock(), 0
+        self._lock, self._users, self._undo = threading.Lock(), 0, ExitStack()
 
     @contextmanager
     def held(self) -> Iterator[None]:
         with self._lock:
             if not self._users:
                 OpenBLASController.clear_controlling_thread(force=True)
-                self._undo.enter_context(self._libraries.limit(limits=1, user_api="blas"))
+                self._undo.enter_context(get_cached_controller().limit(limits=1, user_api="blas"))
             self._users += 1
         try:
             yield

@@ -20,8 +20,8 @@ def find_centre(
     """Return the centre less black, each value's spread about it, and whether anything rests in the scene."""
     even = evenly_lit(samples, lights, grid)
     usual, spread = _stable_median(even[chosen], grid)
-    centre, has_rests = resting.without_rests(even, usual, grid)
-    return centre - black_frame(grid), spread * (centre == usual), has_rests
+    centre, anything_rests = resting.without_rests(even, usual, grid)
+    return centre - black_frame(grid), spread * (centre == usual), anything_rests
 
 
 def has_rests(samples: Array, grid: Grid) -> bool:

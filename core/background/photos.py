@@ -7,6 +7,7 @@ import numpy as np
 
 from svdlab.core.arrays import Array, eight_bit
 from svdlab.core.background.poses import resized
+from svdlab.progress import Progress, silent, stage
 
 # The vote is taken on cells of this many pixels a side. Each pixel is then compared with the winner's.
 CELL = 4
@@ -44,7 +45,7 @@ def exposure_curves(photo: Array, reference: Array, seen: Array) -> Array:
     return eight_bit(curves)[:, None]
 
 
-def moving_scenery(previews: Array, seen: Array) -> Array:
+def moving_scenery(previews: Array, seen: Array, progress: Progress = silent) -> Array:
     """Choose one photo for each place where the scenery itself moves, and mark the rest `BY_VOTE`.
 
     Leaves and water differ in every photo, and a vote would make a mosaic of them. Unlike a crowd, they look alike
@@ -56,10 +57,12 @@ def moving_scenery(previews: Array, seen: Array) -> Array:
         return cv2.blur(marks.astype(np.float32), window)
 
     # Where even a third of the photos agree, as they do on the ground between a crowd, the vote does better.
-    differs = _tallies(previews, seen, strict=True)[1].max(axis=0) < np.maximum(seen.sum(axis=0) / 3, 2)
+    groups = _tallies(previews, seen, stage(progress, 0, 0.5), strict=True)[1]
+    differs = groups.max(axis=0) < np.maximum(seen.sum(axis=0) / 3, 2)
     moves = cv2.dilate((share(differs & (majority > 1)) > MOVING_SHARE).view(np.uint8), np.ones(window, np.uint8)) > 0
     blurred = np.stack([cv2.blur(preview, window) for preview in previews])
-    is_free = np.stack([share(agrees) > FREE_SHARE for agrees in _tallies(blurred, seen)[1] >= majority]) & seen
+    groups = _tallies(blurred, seen, stage(progress, 0.5, 1))[1]
+    is_free = np.stack([share(agrees) > FREE_SHARE for agrees in groups >= majority]) & seen
     return np.where(moves & is_free.any(axis=0), is_free.argmax(axis=0), BY_VOTE).astype(np.uint8)
 
 
@@ -104,14 +107,15 @@ def blended(old: Array, new: Array, seen: Array) -> Array:
     return cv2.blendLinear(new, old, weights, 1 - weights)
 
 
-def _tallies(cells: Array, seen: Array, strict: bool = False) -> tuple[Array, Array]:
+def _tallies(cells: Array, seen: Array, progress: Progress = silent, strict: bool = False) -> tuple[Array, Array]:
     """Return each photo's summed distance to the others in each cell, and how many agree with it, itself included.
 
     If `strict`, photos must also agree in the cells around, which they seldom do by chance.
     """
-    count = len(cells)
+    pairs = list(combinations(range(len(cells)), 2))
     costs, groups = np.zeros(seen.shape, np.uint16), seen.astype(np.uint8)
-    for pair in combinations(range(count), 2):
+    for done, pair in enumerate(pairs):
+        progress(done, len(pairs))
         distance = np.minimum(_distance(cells[pair[0]], cells[pair[1]]), AGREE)
         distance[~(seen[pair[0]] & seen[pair[1]])] = AGREE
         # Spread, so that the winner is also free in the cells around, into which a thin limb may reach.

@@ -35,8 +35,12 @@ class LaplacianEigenpairs:
         return ratios
 
     @property
+    def counts_at_largest_gaps(self) -> list[int]:
+        return [int(index) + 2 for index in np.argsort(-self.eigengaps, kind="stable")[:3]]
+
+    @property
     def suggested_counts(self) -> list[int]:
-        counts = [int(index) + 2 for index in np.argsort(-self.eigengaps, kind="stable")[:3]]
+        counts = self.counts_at_largest_gaps
         if not self.graph.distant_count:
             return counts
         with_distant = int(np.argmax(self._gaps_from_one)) + 1 + self.graph.distant_count

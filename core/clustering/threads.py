@@ -7,14 +7,11 @@ takes turns between the three, so each would wait a tenth of a second for a core
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import sklearn.cluster  # noqa: F401  (loads the libraries that the controller is to find)
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import get_cached_controller
 
 from svdlab.core.parallel import single_threaded_blas
 
 THREADED_WORK = 2e9  # multiplications
-
-_POOLS = ThreadpoolController()
 
 
 @contextmanager
@@ -23,5 +20,5 @@ def threads_for(multiplications: float) -> Iterator[None]:
     if multiplications >= THREADED_WORK:
         yield
         return
-    with single_threaded_blas(), _POOLS.limit(limits=1):
+    with single_threaded_blas(), get_cached_controller().select(user_api="openmp").limit(limits=1):
         yield

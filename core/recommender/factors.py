@@ -58,13 +58,13 @@ class LatentFactors:
 
     @classmethod
     def fit(
-        cls, ratings: Ratings, factors: int = FACTORS, progress: Progress = silent, known: Profiles | None = None
+        cls, ratings: Ratings, factors: int = FACTORS, progress: Progress = silent, shared: Profiles | None = None
     ) -> "LatentFactors":
-        """Fit the factors. Several fits to the same ratings can share their `known` profiles."""
+        """Fit the factors. Several fits to the same ratings can use one set of `shared` profiles."""
         matrix, rng = ratings.matrix, np.random.default_rng(0)
         mean, deviation = float(matrix.data.mean()), float(matrix.data.std()) or 1.0
         by_user = with_values(matrix, ((matrix.data - mean) / deviation).astype(np.float32))
-        profiles, item_profiles = known or find_profiles(ratings, stage(progress, 0, 0.2))
+        profiles, item_profiles = shared or find_profiles(ratings, stage(progress, 0, 0.2))
         users = _Side(by_user, _features(row_counts(matrix), pattern(matrix) @ profiles), factors, rng)
         items = _Side(by_user.T.tocsr(), _features(ratings.item_counts, item_profiles), factors, rng)
         noise = FIRST_NOISE

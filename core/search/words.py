@@ -8,7 +8,7 @@ from operator import add
 import Stemmer
 
 from svdlab.choices.search import ENGLISH
-from svdlab.core.writing_systems import UNSPACED
+from svdlab.core.writing_systems import PLAIN_LETTERS, UNSPACED
 from svdlab.errors import InputError
 
 NO_LANGUAGE = "none"
@@ -21,7 +21,7 @@ _RUN = re.compile(rf"([{UNSPACED}]+)|({_LETTER}+(?:(?:[{_MARKS}{_INVISIBLE}]|{_W
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _DROPPED = re.compile(f"[,{_INVISIBLE}]")
 _ACCENTS = re.compile("[\u0300-\u036f]")
-_PLAIN_LETTERS = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
+
 _BREAKS = bytes(byte if byte > 127 or chr(byte).isalnum() or byte in b".," else 32 for byte in range(256)).lower()
 
 # English function words, and what an apostrophe leaves of them.
@@ -121,6 +121,6 @@ def _unaccented(word: str) -> str:
     if word.isascii():
         return word
     word = _ACCENTS.sub("", unicodedata.normalize("NFD", word))
-    for letter, replacement in _PLAIN_LETTERS.items():  # on a whole passage, far quicker than str.translate
+    for letter, replacement in PLAIN_LETTERS.items():  # on a whole passage, far quicker than str.translate
         word = word.replace(letter, replacement)
     return word

@@ -9,6 +9,7 @@ import pandas as pd
 from svdlab.api.inputs import FilePath, tell
 from svdlab.errors import InputError
 from svdlab.formats import tables
+from svdlab.formats.tables.numbers import as_text
 from svdlab.formats.tables.options import TableOptions
 from svdlab.jobs.observations import observe
 from svdlab.jobs.observations.preparation import Preparation
@@ -66,7 +67,7 @@ def read_observations(
     DataFrame of shape (observations, variables)
     """
     table = tables.read_table(path, table_options(options))
-    rows = (leave_out,) if isinstance(leave_out, str) else tuple(leave_out)
+    rows = tuple(map(as_text, np.atleast_1d(np.array(leave_out, object))))
     data = observe(table, Preparation(tuple(columns) if columns else None, impute=impute, label=label, leave_out=rows))
     tell([*table.notes, *data.notes])
     return pd.DataFrame(data.values, table.frame.index[data.rows], list(data.columns))

@@ -154,7 +154,7 @@ def affinity(cells: Array, result: Clustering) -> Section:
 
 def spectrum(eigenpairs: LaplacianEigenpairs, count: int) -> Section:
     counts, suggested = np.arange(2, len(eigenpairs.eigenvalues)), eigenpairs.suggested_counts
-    largest = counts[np.argsort(-eigenpairs.eigengaps, kind="stable")[:3]]
+    largest = eigenpairs.counts_at_largest_gaps
     colours = [charts.ORANGE if k in largest else charts.BLUE for k in counts]
     bars = {"type": "bar", "x": counts, "y": eigenpairs.eigengaps, "marker": {"color": colours}, "name": "Ratio"}
     figures = (

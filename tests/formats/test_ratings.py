@@ -294,7 +294,7 @@ BASKET_FILES = {
     "under headings": csv(PADDED, "Item 1,Item 2,Item 3,Item 4"),
     "after their numbers": PADDED.to_csv(header=False),
     "with a hint, a comment and empty lines": "sep=;\n# March\n" + "\n\n".join(map(";".join, BASKETS)),
-    "under a title": "Orders of March\n" + "\n".join(map(",".join, BASKETS)),
+    "under a title": "Orders of March\n\n" + "\n".join(map(",".join, BASKETS)),
     "under a title and headings": "Orders,March\n\n" + csv(PADDED, "Item 1,Item 2,Item 3,Item 4"),
     "after their numbers, under a title": "Orders of March,,,,\n" + PADDED.to_csv(header=False),
     "with gaps": csv(PADDED.iloc[:, ::-1], header=False),
@@ -322,10 +322,19 @@ def test_baskets_of_numbers_and_of_one_size():
 )
 def test_a_title_above_many_baskets_is_named_and_left_out(title, separator):
     baskets = [[item.split()[-1] for item in basket] for basket in BASKETS * 5]
-    text = "\n".join([title, *map(separator.join, baskets)])
+    text = "\n".join([title, "", *map(separator.join, baskets)])
     assert baskets_of(data := opened(text)) == list(map(set, baskets))
     assert title[:3] in data.notes[0]
     assert len(opened(text, options=TableOptions(skip_rows=0)).users) > len(baskets)
+
+
+@pytest.mark.parametrize(("start", "copies"), [("# March\nolive oil\n", 1), ("caviar,champagne\n", 5)])
+def test_a_first_line_that_may_be_a_title_or_a_rare_basket_is_asked_about(start, copies):
+    text = start + "\n".join(map(",".join, BASKETS * copies))
+    with pytest.raises(AmbiguousInput, match="in no other basket") as asked:
+        opened(text)
+    title, basket = (opened(text, options=TableOptions(**dict([way]))) for way in asked.value.readings.values())
+    assert baskets_of(title) == baskets_of(basket)[1:] == list(map(set, BASKETS * copies))
 
 
 @pytest.mark.parametrize(

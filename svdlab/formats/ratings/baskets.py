@@ -6,9 +6,9 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, pairwise
 
-from svdlab.errors import InputError
+from svdlab.errors import AmbiguousInput, InputError
 from svdlab.formats.bundles import gunzipped
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.ratings.headings import headed_roles
@@ -18,6 +18,7 @@ from svdlab.formats.tables import Table, TableOptions, file_kind, read_table
 from svdlab.formats.tables.layout import skipped
 from svdlab.formats.text import read_text
 from svdlab.progress import Progress, silent
+from svdlab.wording import quoted
 
 SAMPLE_LINES = 500
 SEPARATORS = "\t;,|"
@@ -46,17 +47,20 @@ def read_baskets(
     try:
         start = read_text(first_lines(text), options.encoding)
         separator = options.separator or _separator(start.splitlines())
-        sample = list(islice(_baskets(start, separator, options.skip_rows), SAMPLE_LINES))
+        rows = list(islice(_rows(start, separator, options.skip_rows), SAMPLE_LINES))
     except (InputError, csv.Error):  # the table reader will say why
         return None
+    sample = list(filter(None, rows))
     titles, first = _lines_above(sample, options)
     if not (is_sure or _look_like_baskets(sample, first)):
         return None
     has_ids = _start_with_ids(sample[first:])
+    if titles and titles == first and not (has_ids and sample[first][0].isdecimal()):
+        _require_gap_below_title(source.name, rows, titles)
     writer, count = csv.writer(lines := io.StringIO(), quoting=csv.QUOTE_ALL), 0
     writer.writerow(["basket", "item"])
     with text.parsing("baskets"):
-        baskets = _baskets(read_text(text, options.encoding), separator, options.skip_rows)
+        baskets = filter(None, _rows(read_text(text, options.encoding), separator, options.skip_rows))
         for number, cells in enumerate(islice(baskets, first, None), 1):
             limits.check("ratings", count := count + len(cells) - has_ids, f"{source.name}, as far as it was read,")
             writer.writerows((cells[0] if has_ids else number, item) for item in cells[has_ids:] if item)
@@ -73,19 +77,29 @@ def _separator(lines: list[str]) -> str:
     return sign if counts[sign] > ODD_LINES * len(lines) else " "
 
 
-def _baskets(text: str, separator: str, skip_rows: int | None) -> Iterator[list[str]]:
-    """Yield each line's cells, less the empty ones at its end. Comments and Excel's “sep=” line are no baskets."""
+def _rows(text: str, separator: str, skip_rows: int | None) -> Iterator[list[str]]:
+    """Yield each line's cells, less the empty ones at its end. Comments and Excel's “sep=” line have none."""
     rows: Iterable[list[str]] = csv.reader(io.StringIO(text, newline=""), delimiter=separator[0], skipinitialspace=True)
     for row in islice(rows, skip_rows, None):
         cells = [cell.strip() for cell in row]
         while cells and not cells[-1]:
             cells.pop()
-        if cells and not f"{cells[0]} ".startswith(("# ", "sep=", "```")):
-            yield cells
+        yield [] if cells and f"{cells[0]} ".startswith(("# ", "sep=", "```")) else cells
+
+
+def _require_gap_below_title(name: str, rows: list[list[str]], titles: int) -> None:
+    """Ask about what may be a title or a basket of rare items, unless an empty line sets it apart from the baskets."""
+    places = [at for at, cells in enumerate(rows) if cells]
+    gaps = [below - above for above, below in pairwise(places[titles - 1 :])]
+    if gaps[0] <= min(gaps[1:], default=1):
+        raise AmbiguousInput(
+            f"{name} starts with {quoted(', '.join(rows[places[0]]))}, which is in no other basket.",
+            {"a title": ("skip_rows", places[titles]), "a basket": ("skip_rows", 0)},
+        )
 
 
 def _lines_above(lines: list[list[str]], options: TableOptions) -> tuple[int, int]:
-    """Count the lines of a title, and all lines above the first basket, which may include a line of headings.
+    """Count the lines of a likely title, and all lines above the first basket, which may include a line of headings.
 
     A title has words, and shares no cell with another line. Hardly any basket is like that.
     """

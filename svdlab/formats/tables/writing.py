@@ -4,6 +4,7 @@ import io
 import math
 from collections.abc import Mapping
 from itertools import chain
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
@@ -41,7 +42,11 @@ def write_xlsx(sheets: Mapping[str, pd.DataFrame], *, index: bool = False) -> by
     import xlsxwriter
 
     file = io.BytesIO()
-    with xlsxwriter.Workbook(file, {"constant_memory": True}) as workbook:
+    # XlsxWriter keeps its parts in files, and leaves them behind if it fails.
+    with (
+        TemporaryDirectory() as parts,
+        xlsxwriter.Workbook(file, {"constant_memory": True, "tmpdir": parts}) as workbook,
+    ):
         for title, frame in sheets.items():
             if len(frame) >= EXCEL_ROWS or frame.shape[1] + index > EXCEL_COLUMNS:
                 raise InputError(f"{len(frame):,} × {frame.shape[1]:,} cells do not fit an Excel sheet: save as CSV.")

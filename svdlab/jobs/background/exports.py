@@ -12,7 +12,7 @@ from typing import BinaryIO, Literal
 import numpy as np
 
 from svdlab.core.arrays import Array
-from svdlab.core.yuv import BLACK, NEUTRAL, WHITE, Grid
+from svdlab.core.yuv import Grid
 from svdlab.errors import InputError
 from svdlab.formats.images import Picture
 from svdlab.formats.images.writing import encode_image, preview_png
@@ -29,7 +29,7 @@ from svdlab.jobs.background.scene import (
     separate,
     separated_samples,
 )
-from svdlab.jobs.background.views import Renderer, View, overview_of
+from svdlab.jobs.background.views import Renderer, View
 from svdlab.progress import Progress, silent, stage
 
 VideoKind = Literal[View, "overview"]
@@ -47,14 +47,12 @@ class ExportSummary:
 
 def time_lapse(scene: Scene, sensitivity: float) -> bytes:
     """Make an overview of the samples alone, in the reference view. It needs no decoding, so any clip plays at once."""
-    grid, file = scene.grid, io.BytesIO()
-    black, white = (grid.filled(luma, NEUTRAL, np.uint8) for luma in (BLACK, WHITE))
+    grid, renderer, file = scene.grid, Renderer(scene, full_size=False), io.BytesIO()
     with _writer(file, "overview", grid, scene.clip) as write:
         separated = zip(scene.samples.frames, *separated_samples(scene, sensitivity), strict=True)
         for number, (frame, coordinates, mask) in enumerate(separated):
-            cut_outs = (np.where(grid.spread(mask), shown, black) for shown in (frame, white))
-            views = np.stack([frame, scene.model.backgrounds(coordinates[None])[0], *cut_outs])
-            write(overview_of(views, grid), number / TIME_LAPSE_FPS, (number + 1) / TIME_LAPSE_FPS)
+            views = renderer.two_by_two(frame, scene.model.backgrounds(coordinates[None])[0], grid.spread(mask))
+            write(views, number / TIME_LAPSE_FPS, (number + 1) / TIME_LAPSE_FPS)
     return file.getvalue()
 
 

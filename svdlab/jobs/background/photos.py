@@ -159,7 +159,8 @@ def _merged(
     inset = np.ones((3, 3), np.uint8)
     seen = np.stack([cv2.erode(coverage(rescaled(p, shape, cells), cells).view(np.uint8), inset) > 0 for p in poses])
     previews = np.stack([photo.preview.pixels for photo in photos])
-    given = core.moving_scenery(previews, np.stack([resized_mask(each, previews.shape[1:3]) for each in seen]))
+    seen_in_previews = np.stack([resized_mask(each, previews.shape[1:3]) for each in seen])
+    given = core.moving_scenery(previews, seen_in_previews, stage(progress, 0, 0.2))
     given = cv2.resize(given, cells[::-1], interpolation=cv2.INTER_NEAREST)
     rows = max(TILE_PIXELS // (len(poses) * width * CELL) * CELL, 4 * OVERLAP)
 
@@ -181,5 +182,5 @@ def _merged(
     for top, pixels, disputed in mapped(merged, map(read, range(0, height, rows))):
         picture[top : top + rows] = pixels
         disputes.append(disputed)
-        progress(top + rows, height)
+        stage(progress, 0.2, 1)(top + rows, height)
     return picture, np.concatenate(disputes)

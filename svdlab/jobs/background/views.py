@@ -7,7 +7,7 @@ import numpy as np
 
 from svdlab.core.arrays import Array
 from svdlab.core.background.poses import coverage, resized_mask, warped_frame
-from svdlab.core.yuv import BLACK, NEUTRAL, WHITE, Grid
+from svdlab.core.yuv import BLACK, NEUTRAL, WHITE
 from svdlab.formats.images import Picture
 from svdlab.formats.video.frames import Converter
 from svdlab.jobs.background.sampling import at_export_size, export_grid, pose_on
@@ -24,7 +24,7 @@ class Renderer:
         self.scene, self.background_picture, self.converter = scene, background_picture, Converter(scene.clip.colours)
         self.full_size = full_size
         self.grid = export_grid(scene.clip) if full_size else scene.grid
-        self._black = self.grid.filled(BLACK, NEUTRAL, np.uint8)
+        self._black, self._white = (self.grid.filled(luma, NEUTRAL, np.uint8) for luma in (BLACK, WHITE))
 
     def view(self, result: SeparatedFrame, view: View) -> Array:
         if view == "original":
@@ -33,13 +33,23 @@ class Renderer:
             return self._in_own_view(result)
         if view == "steadied":
             return self._steadied(result)
-        mask = resized_mask(result.mask if result.outlined is None else result.outlined, self._shape)
-        shown = self.grid.filled(WHITE, NEUTRAL, np.uint8) if view == "mask" else self.view(result, "original")
-        cut_out: Array = (shown - self._black) * self.grid.spread(mask) + self._black
-        return cut_out
+        return self._cut_out(self._white if view == "mask" else self.view(result, "original"), self._mask(result))
 
     def overview(self, result: SeparatedFrame) -> Array:
-        return overview_of(np.stack([self.view(result, view) for view in VIEWS]), self.grid)
+        return self.two_by_two(self.view(result, "original"), self.view(result, "background"), self._mask(result))
+
+    def two_by_two(self, original: Array, background: Array, mask: Array) -> Array:
+        """Lay out the four views of a frame as one."""
+        views = np.stack([original, background, self._cut_out(original, mask), self._cut_out(self._white, mask)])
+        planes = self.grid.luma(views), *self.grid.chroma(views).swapaxes(0, 1)
+        return np.concatenate([np.block([[a, b], [c, d]]).ravel() for a, b, c, d in planes])
+
+    def _mask(self, result: SeparatedFrame) -> Array:
+        return self.grid.spread(resized_mask(result.mask if result.outlined is None else result.outlined, self._shape))
+
+    def _cut_out(self, shown: Array, mask: Array) -> Array:
+        cut_out: Array = (shown - self._black) * mask + self._black
+        return cut_out
 
     @property
     def _shape(self) -> tuple[int, int]:
@@ -96,9 +106,3 @@ def frame_views(scene: Scene, sensitivity: float, index: int) -> dict[View, Arra
         for result in separate(scene, sensitivity, [index])
         for view in VIEWS
     }
-
-
-def overview_of(views: Array, grid: Grid) -> Array:
-    """Lay four frames out two by two."""
-    planes = grid.luma(views), *grid.chroma(views).swapaxes(0, 1)
-    return np.concatenate([np.block([[a, b], [c, d]]).ravel() for a, b, c, d in planes])

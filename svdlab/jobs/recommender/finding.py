@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from svdlab.core.arrays import Array
+from svdlab.core.writing_systems import PLAIN_LETTERS
 from svdlab.errors import InputError
 from svdlab.formats.ratings.cells import plain_ids
 from svdlab.formats.ratings.reading import NamedRatings
 from svdlab.wording import listed, quoted
 
-_PLAIN_LETTERS = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "ß": "ss"}
 _folded_names: "WeakKeyDictionary[NamedRatings, pd.Index[str]]" = WeakKeyDictionary()
 
 
@@ -68,6 +68,6 @@ def _exactly(data: NamedRatings, name: str) -> Array:
 def _folded(texts: "pd.Index[str]") -> "pd.Index[str]":
     """Write texts as words in lower case and without accents, with a space on each side of each word."""
     texts = texts.str.normalize("NFKD").str.lower().str.replace("[\u0300-\u036f'’]", "", regex=True)
-    for letter, plain in _PLAIN_LETTERS.items():
+    for letter, plain in PLAIN_LETTERS.items():
         texts = texts.str.replace(letter, plain)
     return (" " + texts + " ").str.replace("[ -/:-@\\[-`{-~\u2010-\u2027]+", " ", regex=True)

@@ -82,7 +82,8 @@ def top(
     if unknown := ids[places < 0].tolist():
         notes.append(f"Unknown users get a baseline, the popular items: {listed(unknown)}.")
     if unserved := ids[~is_among(ids, pd.Index(table["user"].unique()))].tolist():
-        notes.append(f"These users have had every item, so nothing is left to list: {listed(unserved)}.")
+        every = "every item" if allowed.items is None else "every item that the rules allow"
+        notes.append(f"These users have had {every}, so nothing is left to list: {listed(unserved)}.")
     return ResultTable(table, tuple(notes))
 
 
