@@ -7,6 +7,7 @@ from typing import Any
 import plotly.graph_objects as go
 import streamlit as st
 from markupsafe import Markup
+from streamlit.delta_generator import DeltaGenerator
 
 from svdlab.figures.content import EXPLORER, Block, Description, Headline, Illustration, Listing, Section
 from svdlab.figures.report import report_html
@@ -112,6 +113,15 @@ def tabs(views: Mapping[str, Callable[[], object]], name: str = "tab") -> None:
                 show()
 
 
+def folded(title: str, **style: Any) -> DeltaGenerator | None:
+    """Draw an expander, and return it only while it is open.
+
+    The browser would otherwise load the scripts of its hidden content, and draw that again on every click.
+    """
+    box = st.expander(title, on_change="rerun", **style)
+    return box if box.open else None
+
+
 def section(title: str) -> None:
     st.subheader(title, anchor=False)
 
@@ -134,14 +144,11 @@ def downloads(described: Description | None = None) -> Iterator[None]:
 
 @st.fragment
 def _methods(paragraphs: Sequence[str], commands: Sequence[str], script: str) -> None:
-    """Draw the code only once it is asked for, since its highlighter is 1.5 MB for the browser to load."""
-    expander = st.expander("Methods, command and Python", key="methods", icon=":material/code:", on_change="rerun")
-    with expander:
-        st.markdown("\n\n".join(map(literal, paragraphs)))
-        if expander.open:
-            if commands:
-                st.code("\n".join(commands), "bash", wrap_lines=True)
-            st.code(script, "python", wrap_lines=True)
+    if box := folded("Methods, command and Python", key="methods", icon=":material/code:"):
+        box.markdown("\n\n".join(map(literal, paragraphs)))
+        if commands:
+            box.code("\n".join(commands), "bash", wrap_lines=True)
+        box.code(script, "python", wrap_lines=True)
 
 
 def download(label: str, file_name: str, data: bytes | Callable[[], bytes], **style: Any) -> None:
@@ -157,8 +164,8 @@ def table_suffix(largest: tuple[int, int], kinds: Sequence[str] = ("CSV", "XLSX"
     return f".{kind.lower()}"
 
 
-@contextmanager
-def how_it_works() -> Iterator[None]:
+def how_it_works(explain: Callable[[], object]) -> None:
     """The last part of a page: the formula, with this data's own numbers."""
-    with st.expander("How it works", icon=":material/function:"):
-        yield
+    if box := folded("How it works", key="explanation", icon=":material/function:"):
+        with box:
+            explain()

@@ -14,7 +14,7 @@ from svdlab.formats.source import Source
 from svdlab.formats.tables import AUTOMATIC, Table, file_kind, read_table, sheet_names
 from svdlab.formats.tables.options import DECIMAL_MARKS, SEPARATORS, TableOptions
 from svdlab.formats.tables.roles import TEXT, ColumnRole
-from svdlab.ui import questions, settings
+from svdlab.ui import layout, questions, settings
 from svdlab.ui.runner import run
 from svdlab.ui.settings import PRIVATE, current, page_key, url_bound
 from svdlab.ui.text import literal
@@ -87,7 +87,11 @@ def _box(
     # The box is drawn anew whenever its title changes, so it must stay open while the visitor is making changes.
     is_open = table is None or replace(options, sheet=None) != AUTOMATIC
     title = literal(f"{source.name}: {_summary(table) if table else 'how to read it'}")
-    with place.expander(title, is_open, icon=":material/table:"):
+    with place:
+        box = layout.folded(title, expanded=is_open, icon=":material/table:")
+    if not box:
+        return
+    with box:
         _controls(name, file_kind(source), options, in_file)
         if in_file and not in_file.is_sparse:
             _role_editor(name, in_file, in_file.matrix_roles if as_matrix else in_file.roles)

@@ -20,7 +20,8 @@ ROOT = Path(__file__).parents[2]
 def opened(page, **settings):
     app = AppTest.from_file(ROOT / "app.py", default_timeout=120)
     app.session_state["settings"] = {f"{page}_{name}": str(value) for name, value in settings.items()}
-    app.run().switch_page(f"pages/{page}.py").session_state["methods"] = True  # the expander that holds the code
+    app.run().switch_page(f"pages/{page}.py")
+    app.session_state["methods"] = app.session_state["explanation"] = True  # expanders draw only while they are open
     app.run()
     assert (list(app.exception), [error.value for error in app.error]) == ([], [])
     return app

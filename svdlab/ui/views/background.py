@@ -73,8 +73,7 @@ def show(uploaded: tuple[Source, ...]) -> None:
     layout.headlines(*described.headlines)
     _downloads(described, result, sources[0].stem)
     layout.explorer(described)
-    with layout.how_it_works():
-        _explain(result.scene, chosen.sensitivity)
+    layout.how_it_works(lambda: _explain(result.scene, chosen.sensitivity))
 
 
 def _pick_settings(clip: Clip) -> BackgroundSettings:

@@ -29,11 +29,9 @@ def show(source: Source) -> None:
         options = observations.column_options(table, grouping)
         label = observations.pick_column("True groups", options, label_column(table), "label", meaning)
     how, guesses = observations.pick_preparation(table, grouping)
-    with st.sidebar.expander("Supplementary and left out"):
-        supplementary = observations.pick_columns(
-            "Supplementary variables", table, "supplementary", "They are not clustered."
-        )
-        leave_out = observations.pick_rows("Rows to leave out", table, "leave_out", "They get no cluster.")
+    box, meaning = observations.set_aside_box(), "They are not clustered."
+    supplementary = observations.pick_columns(box, "Supplementary variables", table, "supplementary", meaning)
+    leave_out = observations.pick_rows(box, "Rows to leave out", table, "leave_out", "They get no cluster.")
     how = replace(how, label=label, supplementary=supplementary, leave_out=leave_out)
     sigma: job.Sigma = (current("sigma", 0.0, between(0, math.inf)) or "typical") if is_textbook else None
     count = current("clusters", 0, between(1, MOST_CLUSTERS)) or None
@@ -58,8 +56,9 @@ def show(source: Source) -> None:
             "Table with clusters", f"{source.stem}-clusters{suffix}", file, help="With those of k-means too."
         )
         layout.download("Profiles", f"{source.stem}-profiles{suffix}", deferred(profiles_file, result.clusters, suffix))
-    with layout.how_it_works():
-        _explain(result.eigenpairs, result.eigenpairs.own_clusters(len(result.clusters.sizes)), result.sigma)
+    layout.how_it_works(
+        lambda: _explain(result.eigenpairs, result.eigenpairs.own_clusters(len(result.clusters.sizes)), result.sigma)
+    )
 
 
 def _explain(eigenpairs: LaplacianEigenpairs, count: int, sigma: float | None) -> None:

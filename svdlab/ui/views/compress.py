@@ -54,8 +54,7 @@ def show(picture: Picture, source: Source) -> None:
         stem = f"{source.stem}-rank-{rank}"
         comparison.image_downloads(result.picture, stem)
         layout.download(".svdz", f"{stem}.svdz", result.svdz, help="The factors. Only svdlab opens them.")
-    with layout.how_it_works():
-        _explain(decomposition.spectrum, result, source)
+    layout.how_it_works(lambda: _explain(decomposition.spectrum, result, source))
 
 
 def _rule(decomposition: PictureDecomposition, usual_rank: int) -> RankRule:

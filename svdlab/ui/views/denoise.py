@@ -67,8 +67,7 @@ def show(picture: Picture, source: Source) -> None:
     layout.explorer(described)
     with layout.downloads(described):
         comparison.image_downloads(result.picture, f"{source.stem}-denoised")
-    with layout.how_it_works():
-        _explain(result)
+    layout.how_it_works(lambda: _explain(result))
 
 
 def _explain(result: Denoised) -> None:

@@ -1,5 +1,7 @@
 """The home page: a place for any file, and a card for each page."""
 
+from pathlib import Path
+
 import streamlit as st
 
 from svdlab.ui import shell
@@ -13,6 +15,7 @@ FORMATS = "A picture, a video, a table, a matrix, ratings or documents; or a fil
 
 
 def show() -> None:
+    st.html(Path(__file__).with_suffix(".css"))
     if sources := uploader("Open any file, and svdlab picks the page that suits it", FORMATS, MAIN, many=True):
         remove_files()
         with shell.showing_errors():

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from svdlab.choices.observations import PRESETS, Method, Preset, Scaling
 from svdlab.core.pca.preprocessing import WINDOW, Steps
@@ -18,7 +19,7 @@ from svdlab.jobs.observations.annotations import Groups, annotate, groups_in_nam
 from svdlab.jobs.observations.missing import has_missing_values
 from svdlab.jobs.observations.names import row_names
 from svdlab.jobs.observations.preparation import Preparation
-from svdlab.ui import shell
+from svdlab.ui import layout, shell
 from svdlab.ui.runner import run
 from svdlab.ui.settings import PRIVATE, between, choice, current, menu, reset_on_change, url_bound
 from svdlab.ui.sources import pick_extra
@@ -116,24 +117,36 @@ def column_options(table: Table, grouping: Grouping) -> list[str]:
     return [*map(str, grouping.added), *table.text_columns, *table.numeric_columns[:MOST_OPTIONS]]
 
 
-def pick_columns(label: str, table: Table, name: str, help: str) -> tuple[str, ...]:
+def set_aside_box() -> DeltaGenerator | None:
+    """Return the box for `pick_columns` and `pick_rows`, which ask only while it is open."""
+    with st.sidebar:
+        return layout.folded("Supplementary and left out")
+
+
+def pick_columns(box: DeltaGenerator | None, label: str, table: Table, name: str, help: str) -> tuple[str, ...]:
     names = [*table.with_role("group"), *table.with_role("measure")[:MOST_OPTIONS]]
     reset_on_change([name], tuple(names))
-    return _pick_several(label, dict(enumerate(names)), name, help)
+    return _pick_several(box, label, dict(enumerate(names)), name, help)
 
 
-def pick_rows(label: str, table: Table, name: str, help: str) -> tuple[str, ...]:
+def pick_rows(box: DeltaGenerator | None, label: str, table: Table, name: str, help: str) -> tuple[str, ...]:
     """Ask for rows by name. The link holds their positions, and a large table lists only its first."""
     reset_on_change([name], (table.source, table.how.transpose, table.shape[0]))
     chosen = current(name, list[int](), lambda rows: all(type(at) is int and 0 <= at < table.shape[0] for at in rows))
     rows = np.union1d(np.arange(min(table.shape[0], MOST_OPTIONS)), np.array(chosen, int))
-    return _pick_several(label, dict(zip(rows.tolist(), row_names(table, rows), strict=True)), name, help)
+    return _pick_several(box, label, dict(zip(rows.tolist(), row_names(table, rows), strict=True)), name, help)
 
 
-def _pick_several(label: str, titles: dict[int, str], name: str, help: str) -> tuple[str, ...]:
-    bound = url_bound(name, list[int](), lambda chosen: all(type(at) is int and at in titles for at in chosen))
-    style: dict[str, Any] = {"placeholder": "none", "select_all": False, "help": help}
-    return tuple(titles[at] for at in st.multiselect(label, titles, format_func=titles.__getitem__, **style, **bound))
+def _pick_several(
+    box: DeltaGenerator | None, label: str, titles: dict[int, str], name: str, help: str
+) -> tuple[str, ...]:
+    def valid(chosen: list[int]) -> bool:
+        return all(type(at) is int and at in titles for at in chosen)
+
+    if box:
+        style: dict[str, Any] = {"placeholder": "none", "select_all": False, "help": help}
+        box.multiselect(label, titles, format_func=titles.__getitem__, **style, **url_bound(name, list[int](), valid))
+    return tuple(titles[at] for at in current(name, list[int](), valid))
 
 
 def _pick_steps(usual: Steps, kind: str) -> Steps:

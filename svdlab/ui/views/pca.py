@@ -74,8 +74,7 @@ def show(source: Source) -> None:
     layout.explorer(described)
     with layout.downloads(described):
         _downloads(analysis, rank, new, source.stem)
-    with layout.how_it_works():
-        _explain(analysis.unrotated, rank)
+    layout.how_it_works(lambda: _explain(analysis.unrotated, rank))
 
 
 def _pick_method(table: Table) -> tuple[Method, list[str]]:
@@ -99,13 +98,13 @@ def _pick_marks(table: Table, grouping: observations.Grouping) -> tuple[str | No
 
 def _pick_supplementary(table: Table, how: Preparation) -> Preparation:
     shown, hint = "They are shown, but do not shape the components.", " You can also select points in the plot."
-    with st.sidebar.expander("Supplementary and left out"):
-        return replace(
-            how,
-            supplementary=observations.pick_columns("Supplementary variables", table, "supplementary", shown),
-            supplementary_rows=observations.pick_rows("Supplementary rows", table, "supplementary_rows", shown + hint),
-            leave_out=observations.pick_rows("Rows to leave out", table, "leave_out", f"They are not shown.{hint}"),
-        )
+    box = observations.set_aside_box()
+    return replace(
+        how,
+        supplementary=observations.pick_columns(box, "Supplementary variables", table, "supplementary", shown),
+        supplementary_rows=observations.pick_rows(box, "Supplementary rows", table, "supplementary_rows", shown + hint),
+        leave_out=observations.pick_rows(box, "Rows to leave out", table, "leave_out", f"They are not shown.{hint}"),
+    )
 
 
 def _pick_rank(analysis: Analysis) -> int:

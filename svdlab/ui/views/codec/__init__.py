@@ -104,8 +104,7 @@ def show(picture: Picture, source: Source) -> None:
         with layout.downloads(described):
             pass
     if described and name == SVDZ:
-        with layout.how_it_works():
-            _explain(run("Reading the basis", basis, picture, result), result)
+        layout.how_it_works(lambda: _explain(run("Reading the basis", basis, picture, result), result))
 
 
 def _formats(picture: Picture) -> list[str]:

@@ -63,8 +63,7 @@ def show(table: Table, options: DeltaGenerator) -> None:
     layout.explorer(described)
     with layout.downloads(described):
         _downloads(decomposition, rank, table)
-    with layout.how_it_works():
-        _explain(decomposition, rank)
+    layout.how_it_works(lambda: _explain(decomposition, rank))
 
 
 def _show_as() -> None:

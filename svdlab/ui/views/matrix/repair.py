@@ -29,12 +29,15 @@ def complete(table: Table, options: DeltaGenerator) -> None:
     with layout.downloads(described):
         files = {"Completed matrix": lambda: result.matrix}
         matrix_downloads(table, result.gaps.shape, files, partial(write_in_table, table))
-    with layout.how_it_works():
-        st.markdown(
-            "Each cell is taken as its column's mean, plus a few products of a score for its row and a loading for "
-            "its column, plus noise. Scores and loadings are fitted in turn to the known cells, and predict the rest."
-        )
-        st.latex(rf"a_{{ij}} \approx \mu_j + \sum_{{c=1}}^{{{result.rank}}} z_{{ic}}\, l_{{jc}}")
+    layout.how_it_works(lambda: _explain_completion(result.rank))
+
+
+def _explain_completion(rank: int) -> None:
+    st.markdown(
+        "Each cell is taken as its column's mean, plus a few products of a score for its row and a loading for "
+        "its column, plus noise. Scores and loadings are fitted in turn to the known cells, and predict the rest."
+    )
+    st.latex(rf"a_{{ij}} \approx \mu_j + \sum_{{c=1}}^{{{rank}}} z_{{ic}}\, l_{{jc}}")
 
 
 def split(table: Table, options: DeltaGenerator) -> None:
@@ -50,9 +53,12 @@ def split(table: Table, options: DeltaGenerator) -> None:
             "Sparse part": lambda: result.sparse,
         }
         matrix_downloads(table, result.matrix.values.shape, files, partial(write_in_table, table))
-    with layout.how_it_works():
-        st.markdown(
-            "One wild cell can bend a whole singular vector. Robust PCA instead looks for a low-rank L and a sparse S "
-            "that add up to A. The repaired matrix takes its suspect cells from L, and keeps all the others."
-        )
-        st.latex(rf"\min_{{L + S = A}} \|L\|_* + \|S\|_1 / \sqrt{{{max(result.matrix.values.shape)}}}")
+    layout.how_it_works(lambda: _explain_split(max(result.matrix.values.shape)))
+
+
+def _explain_split(longer_side: int) -> None:
+    st.markdown(
+        "One wild cell can bend a whole singular vector. Robust PCA instead looks for a low-rank L and a sparse S "
+        "that add up to A. The repaired matrix takes its suspect cells from L, and keeps all the others."
+    )
+    st.latex(rf"\min_{{L + S = A}} \|L\|_* + \|S\|_1 / \sqrt{{{longer_side}}}")

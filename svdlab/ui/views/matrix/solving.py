@@ -59,7 +59,10 @@ def show(table: Table, options: DeltaGenerator) -> None:
             if dimension and job.basis_cells(result, subspace) <= APP_LIMITS.cells:
                 files[subspace.capitalize()] = partial(job.basis, result, subspace)
         matrix_downloads(table, (m, n), files)
-    with layout.how_it_works():
-        st.markdown("Each kept layer adds the part of b along uᵢ, divided by σᵢ. A small σᵢ thus magnifies b's noise.")
-        st.latex(rf"x = A^+ b = \sum_{{i=1}}^{{{result.rank}}} \frac{{u_i^\top b}}{{\sigma_i}}\, v_i")
-        st.markdown(f"Generalised cross-validation takes the k with the least ‖Ax − b‖ / ({m} − k).")
+    layout.how_it_works(lambda: _explain(result.rank, m))
+
+
+def _explain(rank: int, rows: int) -> None:
+    st.markdown("Each kept layer adds the part of b along uᵢ, divided by σᵢ. A small σᵢ thus magnifies b's noise.")
+    st.latex(rf"x = A^+ b = \sum_{{i=1}}^{{{rank}}} \frac{{u_i^\top b}}{{\sigma_i}}\, v_i")
+    st.markdown(f"Generalised cross-validation takes the k with the least ‖Ax − b‖ / ({rows} − k).")

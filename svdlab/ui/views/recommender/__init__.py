@@ -45,5 +45,4 @@ def show(source: Source) -> None:
         lists.downloads(model, wanted, source.stem)
         meaning = "Opens here and in svdlab recommend. It holds the ratings too, so share it as you would those."
         layout.download("Model", f"{source.stem}-model.npz", deferred(write_model, model), help=meaning)
-    with layout.how_it_works():
-        quality.explain(model, wanted.repeats)
+    layout.how_it_works(lambda: quality.explain(model, wanted.repeats))

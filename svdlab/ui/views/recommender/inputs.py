@@ -19,7 +19,7 @@ from svdlab.formats.saved import is_saved_file
 from svdlab.formats.source import Source
 from svdlab.jobs.recommender import fitting
 from svdlab.jobs.recommender.titles import TITLES, method_title
-from svdlab.ui import settings
+from svdlab.ui import layout, settings
 from svdlab.ui.runner import run, run_job
 from svdlab.ui.settings import as_titled, between, current, url_bound
 from svdlab.ui.sources import pick_extra
@@ -73,9 +73,12 @@ def _with_layout(file: RatingsFile) -> RatingsFile:
         "Order column": columns | {NONE: "(none)"},
         "The values are": as_titled(get_args(Meaning)),
     }
-    with st.sidebar.expander("Layout and columns"):
-        for name, (label, titles) in zip(names, choices.items(), strict=True):
-            settings.optional(label, titles, name)
+    with st.sidebar:
+        box = layout.folded("Layout and columns")
+    if box:
+        with box:
+            for name, (label, titles) in zip(names, choices.items(), strict=True):
+                settings.optional(label, titles, name)
     return replace(file, options=replace(table.options, row_names=table.options.row_names or None), overrides=overrides)
 
 

@@ -41,5 +41,4 @@ def show(sources: tuple[Source, ...]) -> None:
     overview.explorer(index, scorer)
     with layout.downloads(described):
         overview.downloads(index, scorer, query, within, sources[0].stem if len(sources) == 1 else "documents")
-    with layout.how_it_works():
-        overview.explain(index, scorer)
+    layout.how_it_works(lambda: overview.explain(index, scorer))
