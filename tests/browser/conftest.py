@@ -10,7 +10,8 @@ def browser():
     if not driving.CHROMIUM and not os.environ.get("CI"):
         pytest.skip("Chromium is not on the PATH")
     assert driving.CHROMIUM, "CI must have Chromium"
-    with driving.chromium() as browser:
+    # A test ends before V8's optimising compilers have paid for themselves.
+    with driving.chromium("--js-flags=--max-opt=1") as browser:
         yield browser
 
 
@@ -20,16 +21,31 @@ def url(browser):
         yield url
 
 
+@pytest.fixture(scope="session")
+def idle_tabs():
+    """Tabs that earlier tests have left. They open a page in half the time of a new one."""
+    return []
+
+
 @pytest.fixture
-def visit(browser, url):
+def visit(browser, url, idle_tabs):
     """Open a page as a new visitor, who must ask no other host for anything."""
-    visitors = []
+    visitors = {}
 
     def visit(path="", **screen):
-        visitors.append(driving.Visitor(browser, url, path, **screen))
-        return visitors[-1]
+        if idle_tabs and not screen:
+            (visitor := idle_tabs.pop()).open(path)
+        else:
+            visitor = driving.Visitor(browser, url, path, **screen)
+        visitors[visitor] = screen
+        return visitor
 
     yield visit
-    for visitor in visitors:
-        visitor.close()
-        assert not visitor.outside
+    outside = [asked for visitor in visitors for asked in visitor.outside]
+    for visitor, screen in visitors.items():
+        if screen:
+            visitor.close()
+        else:
+            visitor.leave()
+            idle_tabs.append(visitor)
+    assert not outside

@@ -75,8 +75,8 @@ def served(setup="", **environment):
 
 
 @contextlib.contextmanager
-def chromium():
-    options = [*QUIET, ONLY_LOOPBACK, "--disable-gpu"]  # a graphics card emulated in software is slower than none
+def chromium(*flags):
+    options = [*QUIET, ONLY_LOOPBACK, "--disable-gpu", *flags]  # an emulated graphics card is slower than none
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=CHROMIUM, args=options) as browser:
         yield browser
 
@@ -91,7 +91,11 @@ class Visitor:
         self.page.set_default_timeout(PATIENCE)
         self.page.add_init_script(TRAFFIC)
         self.page.on("request", lambda request: self._asked.append(request.url))
-        self.page.goto(f"{url}/{path}")
+        self.open(path)
+
+    def open(self, path):
+        """Load a page, which starts a new session."""
+        self.page.goto(f"{self._url}/{path}")
         self.page.wait_for_selector("h1")
         self.page.add_style_tag(content=STILL_SPINNERS)
         self.settle()
@@ -154,6 +158,11 @@ class Visitor:
     @property
     def errors(self):
         return self.page.locator('[data-testid="stException"], [data-testid="stAlertContentError"]').all_inner_texts()
+
+    def leave(self):
+        """End the session, but keep the tab and its compiled scripts."""
+        self.page.goto(f"{self._url}/_stcore/health")
+        self._asked.clear()
 
     def close(self):
         self.page.context.close()
