@@ -17,8 +17,9 @@ WORTH_A_THREAD = 1_000_000
 # cores, so that the order of the sums, and with it the result, is the same on every machine.
 PARTS = 4
 
-# BLAS copies a dense matrix for each product with a block. Up to this many vectors are faster one by one.
-MOST_ONE_BY_ONE = 4
+# Up to this many vectors are faster one by one: BLAS copies a dense matrix for each product with a block, and
+# SciPy's loop for a block is slower than its loop for a vector, which also stays in the cache longer.
+MOST_ONE_BY_ONE, MOST_SPARSE_ONE_BY_ONE = 4, 2
 
 
 class GramOperator:
@@ -26,8 +27,9 @@ class GramOperator:
         self.side, self.dtype, self.is_sparse = wide.shape[0], wide.dtype, is_sparse(wide)
         # By rows of the tall form, the long vectors are read and written in order and the short ones stay in cache.
         tall = wide.T.tocsr() if self.is_sparse else wide.T
+        self._one_by_one = width <= (MOST_SPARSE_ONE_BY_ONE if self.is_sparse else MOST_ONE_BY_ONE)
         parts = [tall]
-        if self.is_sparse and wide.nnz * width > PARTS * WORTH_A_THREAD:
+        if self.is_sparse and wide.nnz * (1 if self._one_by_one else width) > PARTS * WORTH_A_THREAD:
             cuts = np.searchsorted(tall.indptr, np.arange(1, PARTS) * (wide.nnz / PARTS))
             parts = [tall[start:stop] for start, stop in pairwise([0, *cuts, wide.shape[1]])]
         self._parts = [(part, part.T) for part in parts]
@@ -36,7 +38,7 @@ class GramOperator:
 
     def __call__(self, rows: Array) -> Array:
         """Return rows · AAᵀ."""
-        if not self.is_sparse and 1 < len(rows) <= MOST_ONE_BY_ONE:
+        if self._one_by_one and len(rows) > 1:
             return np.concatenate([self(row[None]) for row in rows])
         columns = np.ascontiguousarray(rows.T) if self.is_sparse else rows.T
         each = self._pool.map if len(self._parts) > 1 else map
