@@ -1,6 +1,7 @@
 """Weighing the SVD ranker against the plain baselines, on a hold-out of the user's own data."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -11,6 +12,7 @@ from svdlab.core.recommender.baselines import Habits
 from svdlab.core.recommender.evaluation import LIST_LENGTH, Split, is_wanted, judge, split_some
 from svdlab.core.recommender.ranker import HABITS_FIRST, Blend, SvdRanker
 from svdlab.core.recommender.ratings import Ratings
+from svdlab.core.recommender.threads import fit_both
 from svdlab.progress import Progress, silent, stage
 
 # With fewer users a hold-out tells nothing, and more would barely move it.
@@ -30,8 +32,9 @@ CLEAR_LEAD = 2.0
 
 def fit_blended(ratings: Ratings, rank: int, progress: Progress = silent) -> SvdRanker:
     """Fit the ranker, with the blends that did best when a part of the ratings was hidden."""
-    blends = _choose_blends(ratings, rank, stage(progress, 0, 0.6))
-    ranker = SvdRanker.fit(ratings, rank, stage(progress, 0.6, 1))
+    blends, ranker = fit_both(
+        ratings, partial(_choose_blends, ratings, rank), partial(SvdRanker.fit, ratings, rank), 0.6, progress
+    )
     return replace(ranker, new=blends.get(False, ranker.new), repeats=blends.get(True, ranker.repeats))
 
 
@@ -88,8 +91,9 @@ class _Shortlists:
         for batch in lists.batches(replace(ranker, repeats=Blend()), train, train.histories(split.users), progress):
             scores = batch.scores(repeats=repeats)
             plain = replace(batch, estimates=Habits(train).estimate(batch.histories)).scores(repeats=repeats)
-            cells = (np.ravel_multi_index(lists.best(each, SHORTLIST), scores.shape) for each in (scores, plain))
-            rows, items = np.divmod(np.union1d(*cells), scores.shape[1])
+            is_listed = np.zeros(scores.shape, bool)
+            is_listed[lists.best(scores, SHORTLIST)] = is_listed[lists.best(plain, SHORTLIST)] = True
+            rows, items = np.divmod(np.flatnonzero(is_listed), scores.shape[1])
             counts = batch.histories[rows, items] if repeats else np.zeros(len(rows))
             parts.append((rows + batch.start, items, scores[rows, items], counts))
         rows, items, scores, counts = map(np.concatenate, zip(*parts, strict=True))

@@ -17,6 +17,7 @@ from svdlab.core.arrays import Array, Matrix
 from svdlab.core.engine import right_singular_vectors
 from svdlab.core.parallel import WORKERS, in_parallel, single_threaded_blas
 from svdlab.core.recommender.ratings import Ratings, pattern, row_counts, unit_rows, with_values
+from svdlab.core.recommender.threads import THREAD_RATINGS
 from svdlab.progress import Progress, silent, stage
 
 SWEEPS = 20
@@ -27,8 +28,8 @@ PROFILE_RANK, PROFILE_RIDGE = 32, 3
 FIRST_NOISE, FIXED_NOISE_SWEEPS, LEAST_PRIOR_VARIANCE = 0.3, 6, 0.06
 FIRST_BIAS_VARIANCE, LEAST_VARIANCE = 0.15, 1e-3
 
-# Rows are updated in blocks: short enough to stay in the cache, and with enough ratings to be worth a thread.
-BLOCK_ROWS, THREAD_RATINGS = 2048, 200_000
+# Rows are updated in blocks that are short enough to stay in the cache.
+BLOCK_ROWS = 2048
 
 # The moments of more rows than this are not held at once, since they would take most of the memory.
 HELD_ROWS = 130_000

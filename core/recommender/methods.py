@@ -2,21 +2,21 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, get_args
+from typing import get_args
 
 from svdlab.choices.recommender import FACTORS, RANKER_RANK, TEXTBOOK_ENERGY, RecommenderName, Similarity
 from svdlab.core.arrays import Array, Matrix
-from svdlab.core.parallel import in_parallel
 from svdlab.core.ranks import RankRule
 from svdlab.core.recommender.baselines import Biases, Popularity
 from svdlab.core.recommender.blending import fit_blended
-from svdlab.core.recommender.factors import THREAD_RATINGS, LatentFactors
+from svdlab.core.recommender.factors import LatentFactors
 from svdlab.core.recommender.interface import Estimates, Predictor
 from svdlab.core.recommender.neighbours import ItemBased, SvdSpace
 from svdlab.core.recommender.ranker import Blend, SvdRanker
 from svdlab.core.recommender.ratings import Ratings
+from svdlab.core.recommender.threads import fit_both
 from svdlab.errors import InputError
-from svdlab.progress import Progress, silent, stage
+from svdlab.progress import Progress, silent
 
 # Holds a vector for each item, and a spectrum.
 ItemSpace = SvdRanker | SvdSpace
@@ -78,11 +78,8 @@ class Latent:
 
     @classmethod
     def fit(cls, ratings: Ratings, rank: int, factors: int, progress: Progress = silent) -> "Latent":
-        if ratings.matrix.nnz < THREAD_RATINGS:  # too few for either to use several cores, so each takes one
-            fits: list[Any] = [partial(fit_blended, ratings, rank), partial(LatentFactors.fit, ratings, factors)]
-            return cls(*in_parallel(lambda fit: fit(), fits, progress))
-        ranker = fit_blended(ratings, rank, stage(progress, 0, 0.4))
-        return cls(ranker, LatentFactors.fit(ratings, factors, stage(progress, 0.4, 1)))
+        fit_lists, fit_ratings = partial(fit_blended, ratings, rank), partial(LatentFactors.fit, ratings, factors)
+        return cls(*fit_both(ratings, fit_lists, fit_ratings, 0.4, progress))
 
     def estimate(self, histories: Matrix, progress: Progress = silent) -> Estimates:
         return Estimates(self.ranker.estimate(histories).scores, self.factors.predictor(histories))
