@@ -5,7 +5,7 @@ changes. The link fills the store when a visit starts, and mirrors it from then 
 """
 
 import json
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
@@ -87,18 +87,28 @@ def choice(label: str, titles: Mapping[T, str], name: str, default: T | None = N
 
 def menu(label: str, titles: Mapping[T, str], name: str, default: T | None = None, **style: Any) -> T:
     """Offer options in a menu. The link holds the key, so the titles may come from the visitor's file."""
-    bound = url_bound(name, next(iter(titles)) if default is None else default, titles.__contains__)
+    bound = url_bound(name, next(iter(titles)) if default is None else default, titles.__contains__, _menu_name(titles))
     chosen: T = st.selectbox(label, list(titles), format_func=titles.__getitem__, **style, **bound)
     return chosen
 
 
 def optional(label: str, titles: Mapping[T, str], name: str, placeholder: str = "automatic", **style: Any) -> T | None:
     """Offer options in a menu that may stay empty."""
-    bound = url_bound(name, None, titles.__contains__)
+    bound = url_bound(name, None, titles.__contains__, _menu_name(titles))
     chosen: T | None = st.selectbox(
         label, list(titles), None, titles.__getitem__, placeholder=placeholder, **style, **bound
     )
     return chosen
+
+
+def several(label: str, titles: Mapping[int, str], name: str, **style: Any) -> list[int]:
+    """Offer options of which any number may be chosen."""
+    bound = url_bound(name, list[int](), all_among(titles), _menu_name(titles))
+    return st.multiselect(label, titles, format_func=titles.__getitem__, **style, **bound)
+
+
+def all_among(options: Container[int]) -> Valid:
+    return lambda chosen: all(type(at) is int and at in options for at in chosen)
 
 
 def as_titled(options: Iterable[T]) -> dict[T, str]:
@@ -140,6 +150,11 @@ def rank_rule(highest: int, default: int, kinds: Sequence[RuleKind] = tuple(RULE
         case "noise":
             st.caption("Keeps the singular values above Gavish and Donoho's threshold for noise.")
             return RankRule(kind)
+
+
+def _menu_name(titles: Mapping[Any, str]) -> str:
+    """Name a menu by its titles. The browser answers with a title, so an old menu would send one of the file before."""
+    return f" {hash(tuple(titles.items()))}"
 
 
 def _store() -> dict[str, str]:

@@ -22,3 +22,14 @@ def test_two_plausible_readings_are_offered_to_pick_with_a_click(visit):
     expect(visitor.page.get_by_role("button", name="As ")).to_have_count(2)
     visitor.click("As ", "button")
     expect(visitor.figure("Rank of")).to_have_text("2")
+
+
+def test_the_link_holds_no_column_name_of_the_file_before(visit):
+    visitor = visit("pca")
+    for heading in "secret", "other":
+        rows = (f"{n},{n * n % 7},{'ab'[n % 2]}\n" for n in range(0, 36, 3))
+        visitor.upload({"mine.csv": "".join([f"x,y,{heading}\n", *rows]).encode()})
+        visitor.page.get_by_text("Preview, columns and options").click()
+        visitor.settle()
+        expect(visitor.page.get_by_role("combobox", name="Colour by")).to_have_value(heading)
+    assert "colour" not in visitor.page.url

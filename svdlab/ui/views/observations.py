@@ -21,7 +21,7 @@ from svdlab.jobs.observations.names import row_names
 from svdlab.jobs.observations.preparation import Preparation
 from svdlab.ui import layout, shell
 from svdlab.ui.runner import run
-from svdlab.ui.settings import PRIVATE, between, choice, current, menu, reset_on_change, url_bound
+from svdlab.ui.settings import PRIVATE, all_among, between, choice, current, menu, reset_on_change, several, url_bound
 from svdlab.ui.sources import pick_extra
 from svdlab.ui.tables import open_table
 
@@ -132,7 +132,7 @@ def pick_columns(box: DeltaGenerator | None, label: str, table: Table, name: str
 def pick_rows(box: DeltaGenerator | None, label: str, table: Table, name: str, help: str) -> tuple[str, ...]:
     """Ask for rows by name. The link holds their positions, and a large table lists only its first."""
     reset_on_change([name], (table.source, table.how.transpose, table.shape[0]))
-    chosen = current(name, list[int](), lambda rows: all(type(at) is int and 0 <= at < table.shape[0] for at in rows))
+    chosen = current(name, list[int](), all_among(range(table.shape[0])))
     rows = np.union1d(np.arange(min(table.shape[0], MOST_OPTIONS)), np.array(chosen, int))
     return _pick_several(box, label, dict(zip(rows.tolist(), row_names(table, rows), strict=True)), name, help)
 
@@ -140,13 +140,10 @@ def pick_rows(box: DeltaGenerator | None, label: str, table: Table, name: str, h
 def _pick_several(
     box: DeltaGenerator | None, label: str, titles: dict[int, str], name: str, help: str
 ) -> tuple[str, ...]:
-    def valid(chosen: list[int]) -> bool:
-        return all(type(at) is int and at in titles for at in chosen)
-
     if box:
-        style: dict[str, Any] = {"placeholder": "none", "select_all": False, "help": help}
-        box.multiselect(label, titles, format_func=titles.__getitem__, **style, **url_bound(name, list[int](), valid))
-    return tuple(titles[at] for at in current(name, list[int](), valid))
+        with box:
+            several(label, titles, name, placeholder="none", select_all=False, help=help)
+    return tuple(titles[at] for at in current(name, list[int](), all_among(titles)))
 
 
 def _pick_steps(usual: Steps, kind: str) -> Steps:

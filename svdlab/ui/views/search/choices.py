@@ -166,9 +166,6 @@ def _columns(table: Table, source: Source) -> TextColumns:
     """Ask for the columns of text and of ids. The link holds them by their places."""
     names = dict(enumerate(str(name) for name in (table.frame.index.name, *table.frame.columns) if name))
     settings.reset_on_change(["text_columns", "id_column"], source)
-    bound = url_bound("text_columns", list[int](), lambda places: set(places) <= names.keys())
-    text = st.multiselect(
-        "Columns to search", list(names), format_func=names.__getitem__, placeholder="automatic", **bound
-    )
+    text = settings.several("Columns to search", names, "text_columns", placeholder="automatic")
     ids = settings.optional("Column of ids", names, "id_column")
     return TextColumns(None if ids is None else names[ids], tuple(names[place] for place in text))
