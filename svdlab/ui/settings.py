@@ -154,7 +154,7 @@ def rank_rule(highest: int, default: int, kinds: Sequence[RuleKind] = tuple(RULE
 
 def _menu_name(titles: Mapping[Any, str]) -> str:
     """Name a menu by its titles. The browser answers with a title, so an old menu would send one of the file before."""
-    return f" {hash(tuple(titles.items()))}"
+    return f" {hash(frozenset(titles.items()))}"
 
 
 def _store() -> dict[str, str]:
