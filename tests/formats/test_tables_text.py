@@ -47,6 +47,10 @@ def read(text, keep_text=None, **options):
         "a,b\n1.5,-2\n3,4\nTotal,2\nSource: report,2020",
         "day,a,kind,b\n01.02.2024,1.5,u,-2\n02.02.2024,3,v,4",
         "a,b\n150%,($2)\n300%,$4",
+        "n,a,b\nx,$1.50,$(2.00)\ny,$3.00,$4.00",
+        "Firm,2023,2022\nA,1.5,-2\nB,3,4",
+        r"Find the SVD of $A_1 = \left(\begin{array}{cc} 1.5 & -2 \\ 3 & 4 \end{array}\right)$.",
+        "[1.5 3; -2 4].'",
         "a;b\n1,5;2-\n3;4",
         "3/2,−2\n３,0.4D+01",
         "| a | b |\n|---|---|\n| 1.5 | -2 |\n| 3 | 4 |",
@@ -76,6 +80,9 @@ def test_every_spelling_gives_the_same_matrix(text):
         ("010\n111", [[0, 1, 0], [1, 1, 1]]),
         ("100\n101", [[100], [101]]),
         ("7", [[7]]),
+        ("n;a;b\nx;,5;,25\ny;,75;,5\nz;−1;−2", [[0.5, 0.25], [0.75, 0.5], [-1, -2]]),
+        ("n,a,b\nx,1,4\ny,2,8\nz,6,3\n\nMin,1,3\nMax,6,8\nMean,3,5\nSD,2.6,2.6\nn,3,3", [[1, 4], [2, 8], [6, 3]]),
+        ("n,a,b\nAl,1,4\nBo,2,8\nCy,6,3\nMax,6,8\nMean,3.75,5.75", [[1, 4], [2, 8], [6, 3], [6, 8]]),
     ],
 )
 def test_lookalikes_are_told_apart(text, expected):
@@ -102,6 +109,17 @@ def test_lookalikes_are_told_apart(text, expected):
         ('a,b,c\n"1,5",5.5,1.1\n"2,5",6.5,2.2', "decimal mark"),
         ("a,b\n12%,5\n3,6", "unit"),
         ("a,1,2,3\nb,4,1,6", "header or data"),
+        ("Student,1,2,3\nAl,2,3,4\nBo,5,1,2\nCy,4,4,1", "header or data"),
+        ("Gene,0,0,6,6\ng1,2,3,4,1\ng2,5,1,2,7", "header or data"),
+        ("Drug,0.1,1,10,100\na,2,3,4,9\nb,5,1,2,7\nc,4,4,1,3\nd,1,8,2,3", "header or data"),
+        ("File,101.1,88.2\nr1,2,3\nr2,5,1\nr3,4,4\nr4,1,8", "header or data"),
+        (",Men,,Women,\nLand,2020,2021,2020,2021\nA,1,5,3,4\nB,7,2,8,1", "--skip-rows 1 for headings"),
+        (r"\frac{1}{2} \begin{pmatrix}1&2\\3&4\end{pmatrix}", "outside its brackets"),
+        (r"\left(\begin{matrix}1&2\\3&4\end{matrix}\right)^T", "outside its brackets"),
+        ("np.diag([1, 2, 3])", "“np.diag” outside its brackets"),
+        ("A <- matrix(c(1,2,3,4), nrow=2)", "R's code"),
+        ("[1,5 2,5; 3,5 4,5]", "decimal marks"),
+        ("# Created by Octave 8\n# type: matrix\n 1 2\n\n# type: matrix\n 5 6", "save -v7"),
         ("[1 2; 3]", "row 2"),
         ("[[1, ..., 2]]", "“...”"),
         ("[[__import__, 2]]", "not a number"),
@@ -120,6 +138,9 @@ def test_options_settle_what_is_ambiguous():
     assert read("a;b\n1.234;5\n987;6", decimal=",").numbers()[0, 0] == 1234
     assert read("a\n1,5\n2,5", decimal=",").numbers().tolist() == [[1.5], [2.5]]
     assert read("a,1,2,3\nb,4,1,6", header=True).shape == (1, 3)
+    assert read("[1,5 2; 3 4,5]", decimal=",").numbers().tolist() == [[1.5, 2], [3, 4.5]]
+    assert read(",Men,\nLand,2020,2021\nA,1,5\nB,7,2", skip_rows=1).numbers().tolist() == [[1, 5], [7, 2]]
+    assert read('"a" "b"\n"9" 1 2\n"4" 3 5', row_names=True).row_names == ["9", "4"]
     assert read("9,9\n1,2\n3,4", skip_rows=1, row_names=True).row_names == ["1", "3"]
     assert read("a,b\n1,2\n3x,4\n5,6", text_columns=("a",)).numeric_columns == ["b"]
     assert read("да,нет\n1,2".encode("cp1251"), encoding="cp1251").numeric_columns == ["да", "нет"]
@@ -152,6 +173,12 @@ def test_a_typo_spoils_only_its_own_column():
     table = read("a,b\n1,2\n3x,4\n5,6")
     assert table.numeric_columns == ["a", "b"]
     assert table.numbers(["b"]).ravel().tolist() == [2, 4, 6]
+
+
+def test_an_id_past_two_to_the_53_keeps_its_digits_beside_a_gap():
+    frame = read("id,a\n9007199254740993,1\n,#NULL!\n9007199254740995,3").frame
+    assert frame["id"].dropna().tolist() == ["9007199254740993", "9007199254740995"]
+    np.testing.assert_equal(frame["a"].to_numpy(), [1, np.nan, 3])
 
 
 def test_ids_stay_as_written():

@@ -34,6 +34,8 @@ def read_delimited(
 ) -> Table:
     name, typed = source.name, None
     text, options = _plain_text(source, options)
+    if text.startswith(b"# Created by Octave") and re.findall(rb"\n# type: (.*)", text) != [b"matrix"]:
+        raise InputError(f"{name} is Octave's text, and holds other than one real matrix: save it with save -v7.")
     is_candidate = len(text) <= SHORT_BYTES or may_be_typed(text[:SHORT_BYTES].decode(errors="ignore"))
     if is_candidate and options.separator is None:
         limits.check("text_bytes", len(text), name)

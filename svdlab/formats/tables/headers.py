@@ -10,6 +10,7 @@ from svdlab.formats.tables.grid import Grid, Row, excerpt
 from svdlab.formats.tables.numbers import is_missing, is_number, rough_value
 
 AXIS_CELLS, AXIS_SAMPLE = 50, 2000  # a first row of this many numbers in even steps is no accident
+COMPARED_ROWS = 4  # among fewer, the first row often stands out by chance
 
 _HEADING = re.compile(
     r"(.*[ _])?(id|names?|labels?|index|samples?|country|region|year|date|time|terms?|words?|genes?|users?|items?)"
@@ -35,41 +36,77 @@ def is_header(grid: Grid, row: Row, below: list[Row]) -> bool:
     if not grid.numeric or is_indexed:
         return not _resembles_data(row, below)
     words, numbers = grid.words(row), grid.numbers(row)
-    names = [word for word in words if not re.match(r"[-+(.,]?\d", word)]
+    names = [word for word in words if not _is_numeral(word)]
     if not numbers:
         return bool(names) or len(words) > 1 or any(re.fullmatch(r"\d+ ?[^\W\d]+", word) for word in words)
     if len(names) > 1 or (names and grid.left not in grid.numeric and _are_labels(numbers) and len(numbers) > 1):
         return True
-    return is_axis(row, numbers, below) or _is_header_of_numbers(grid, row, below)
+    if is_axis(row, numbers, below) or _is_header_of_numbers(grid, row, below):
+        return True
+    if may_be_header(grid, row, below):
+        raise AmbiguousInput(
+            f"The first row of {grid.name}, {excerpt(row)}, may be a header or data.",
+            {"a header": ("header", True), "a row of data": ("header", False)},
+        )
+    return False
+
+
+def may_be_header(grid: Grid, row: Row, below: list[Row]) -> bool:
+    """Tell whether a row with numbers differs enough from those below it that the user must be asked about it."""
+    (corner, side), labels = _first_column(grid, row, below), grid.numbers(row)
+    if not labels or not side or _is_numeral(corner) or corner in side or (corner and is_missing(corner)):
+        return False
+    others = [grid.numbers(other) for other in below]
+    if _is_heading(corner, side) or (len(labels) > 1 and _are_years(labels) and not any(map(_are_years, others))):
+        return True
+    if not corner:
+        return grid.left not in grid.numeric and all(side)
+    is_sequence = _is_even(labels) and 2 * sum(map(_is_even, others)) < len(others)
+    by_chance = len(others) // 3 if len(labels) > 3 else 0  # three numbers are too often in order to allow for that
+    alone_is_sorted = _is_sorted(labels) and sum(map(_is_sorted, others)) <= by_chance
+    alone_is_unnumbered = len(labels) > 1 and not _has_digit(corner) and all(map(_has_digit, side))
+    return is_sequence or (len(below) >= COMPARED_ROWS and (alone_is_sorted or alone_is_unnumbered))
 
 
 def _is_header_of_numbers(grid: Grid, row: Row, below: list[Row]) -> bool:
     """Tell whether years, wavelengths or item numbers head the columns, beside a corner that is no number."""
-    corner, labels = row[grid.left] if grid.left < len(row) else "", grid.numbers(row)
-    side = [other[grid.left] for other in below if grid.left < len(other)]
-    if re.match(r"[-+(.,]?\d", corner) or is_number(corner) or len(set(labels)) < len(labels):
-        return False
-    if len(labels) < len(grid.numeric - {grid.left}):
+    (corner, side), labels = _first_column(grid, row, below), grid.numbers(row)
+    if _is_numeral(corner) or len(set(labels)) < len(labels) or len(labels) < len(grid.numeric - {grid.left}):
         return False
     if not corner:
         is_long = len(labels) > 6 or _are_years(labels)
         counted = _counts_from_zero(labels) and all(map(str.isdigit, side)) and len(set(side)) == len(side)
         return grid.left not in grid.numeric or counted or (_rises(labels) and (is_long or _are_row_numbers(side)))
-    if _HEADING.fullmatch(corner) and not any(map(_HEADING.fullmatch, side)):
-        return len(labels) > 1 and (_rises(labels) or _rises(labels[::-1]) or all(map(str.isdigit, labels)))
+    is_in_order = _rises(labels) or _rises(labels[::-1])
+    if _is_heading(corner, side):
+        return len(labels) > 1 and (is_in_order or all(map(str.isdigit, labels)))
     others = [grid.numbers(other) for other in below]
-    if is_missing(corner) or len(labels) < 2 or not _rises(labels):
+    if is_missing(corner) or len(labels) < 2 or not is_in_order:
         return False
     if _are_years(labels) and not any(map(_are_years, others)):
         return True
-    if len(labels) < 3 or not _is_even(labels) or any(len(other) > 2 and _is_even(other) for other in others):
+    if not _is_even(labels) or any(map(_is_even, others)):
         return False
-    if len(labels) > 5 or grid.left in grid.numeric or not all(cell.isdigit() for cell in others[0]):
-        return True
-    raise AmbiguousInput(
-        f"The first row of {grid.name}, {excerpt(row)}, may be a header or data.",
-        {"a header": ("header", True), "a row of data": ("header", False)},
-    )
+    return len(labels) > 5 or grid.left in grid.numeric or (_rises(labels) and not all(map(str.isdigit, others[0])))
+
+
+def _first_column(grid: Grid, row: Row, below: list[Row]) -> tuple[str, list[str]]:
+    """Return the table's corner, and the cells below it."""
+    return row[grid.left] if grid.left < len(row) else "", [
+        cells[grid.left] for cells in below if grid.left < len(cells)
+    ]
+
+
+def _is_heading(corner: str, side: Row) -> bool:
+    return bool(_HEADING.fullmatch(corner)) and not any(map(_HEADING.fullmatch, side))
+
+
+def _is_numeral(cell: str) -> bool:
+    return bool(re.match(r"[-+(.,]?\d", cell)) or is_number(cell)
+
+
+def _has_digit(cell: str) -> bool:
+    return any(map(str.isdigit, cell))
 
 
 def is_axis(row: Row, numbers: Row, below: list[Row]) -> bool:
@@ -95,7 +132,14 @@ def _rises(cells: Row) -> bool:
 
 
 def _is_even(cells: Row) -> bool:
-    return len({round(b - a, 9) for a, b in pairwise(map(rough_value, cells))}) == 1
+    steps = (round(b - a, 9) for a, b in pairwise(map(rough_value, cells)))
+    return len(cells) > 2 and (first := next(steps)) != 0 and all(step == first for step in steps)
+
+
+def _is_sorted(cells: Row) -> bool:
+    """Tell whether numbers of three or more values only rise or only fall."""
+    values = [rough_value(cell) for cell in cells[:AXIS_CELLS]]
+    return len(set(values)) > 2 and sorted(values) in (values, values[::-1])
 
 
 def _are_labels(cells: Row) -> bool:

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from svdlab.errors import InputError
+from svdlab.errors import AmbiguousInput, InputError
 from svdlab.formats.tables.grid import Grid, Row, excerpt, is_comment, span
-from svdlab.formats.tables.headers import is_axis, is_header, lacks_corner
+from svdlab.formats.tables.headers import is_axis, is_header, lacks_corner, may_be_header
 from svdlab.formats.tables.numbers import is_missing, is_number
 from svdlab.formats.tables.options import ALIGNED, SPACES, TableOptions
 from svdlab.formats.tables.table import column_names
@@ -66,7 +66,8 @@ def find_layout(name: str, head: Sequence[Row], options: TableOptions) -> Layout
         first = [first[0][2:], *first[1:]]
     elif first[0] == "#" and grid.spaced and len(first) > grid.width:
         first = first[1:]
-    short = len(first) == grid.width - 1 and options.header is not False and lacks_corner(grid, first, below)
+    short = len(first) == grid.width - 1 and options.header is not False
+    short = short and (lacks_corner(grid, first, below) or bool(options.row_names and grid.words(first)))
     first = ["", *first] if short else first
     header = options.header if options.header is not None else short or is_header(grid, first, below)
     if not header:
@@ -74,7 +75,12 @@ def find_layout(name: str, head: Sequence[Row], options: TableOptions) -> Layout
     elif len(first) < grid.right or any(first[grid.width :]):
         raise InputError(
             f"The header of {name} has {len(first)} cells, but the rows below it have {grid.width}: "
-            "name every column, or set the separator or the rows to skip."
+            "name every column, or set the row names, the separator or the rows to skip."
+        )
+    elif options.skip_rows is None and top + 1 in rows and _has_subheadings(grid, first, below):
+        raise AmbiguousInput(
+            f"Row {top + 2} of {name}, {excerpt(below[0])}, may hold further headings or data.",
+            {"headings": ("skip_rows", top + 1), "a row of data": ("skip_rows", top)},
         )
 
     body, touching = top + header, takewhile(rows.__contains__, range(top - 1, -1, -1))
@@ -97,10 +103,15 @@ def find_layout(name: str, head: Sequence[Row], options: TableOptions) -> Layout
     return Layout(top, body, left, names, named, numeric, row_names, tuple(notes), tuple(word_rows))
 
 
+def _has_subheadings(grid: Grid, header: Row, below: list[Row]) -> bool:
+    """Tell whether each heading spans several columns, and the next row may name those by numbers such as years."""
+    return 2 * len(set(grid.words(header))) <= len(grid.numeric) and may_be_header(grid, below[0], below[1:])
+
+
 def names_groups(row: Row, numeric: Collection[int]) -> bool:
     """Tell whether a row has words, and not all the same one, in every column of numbers after the first."""
     words = [row[column] if column < len(row) else "" for column in numeric if column]
-    is_word = (not is_missing(word) and not re.match(r"[-+.<>(]?\d", word) for word in words)
+    is_word = (not (is_missing(word) or is_number(word) or re.match(r"\W{0,2}\d", word)) for word in words)
     return all(is_word) and len(set(words)) > 1
 
 

@@ -8,9 +8,14 @@ from svdlab.formats.tables.expressions import read_expression
 from svdlab.formats.tables.numbers import is_missing, is_number
 from svdlab.wording import quoted
 
-_OPENING = re.compile(r"\s*(?:\w+\s*=\s*)?(?:[\w.]+\(\s*)?(?=[\[{])")
-_CLOSING = re.compile(r"[\]}](?:\s*,\s*dtype=[\w.'\"]+)?\s*\)?(?P<transposed>'|\.T)?\s*;?\s*\Z")
-_LATEX = re.compile(r"(?s).*?\\begin\{(\w*matrix|array)\}(?:\{[lcr| ]+\})?(.*)\\end\{\1\}.*")
+_OPENING = re.compile(r"\s*(?:\w+\s*=\s*)?(?:(?P<function>[\w.]+)\(\s*)?(?=[\[{])")
+_CONSTRUCTOR = re.compile(r"(?i)[\w.]*(array|matrix|mat|tensor|constant|dataframe|sym|double|float\d*|svd)")
+_CLOSING = re.compile(r"[\]}](?:\s*,\s*dtype=[\w.'\"]+)?\s*\)?(?P<transposed>\.?'|\.T)?\s*;?\s*\Z")
+_LATEX = re.compile(r"(?s)(.*?)\\begin\{(\w*matrix|array)\}(?:\{[lcr| ]+\})?(.*)\\end\{\2\}(.*)")
+_LATEX_DECORATION = re.compile(r"\\(left|right|[bB]igg?[lr]?)\W|\\[,;! ]|\s")
+# A factor or a sign before the matrix, for which @ stands, or a power or another term after it.
+_LATEX_OPERATION = re.compile(r"([-+*\d]|\\cdot|\\times|\\pi|\\([dt]?frac|sqrt)[^=$]*)@|@([-+*/^']|\\cdot|\\times)")
+_DECIMAL_COMMAS = re.compile(r"\d,\d+ +[-+]?\d|\d +[-+]?\d+,\d")
 _ONE_OR_TWO = re.compile(r"\s*-?\d+,\d+( *; *-?\d+,\d+)+;?\s*")
 _FULL_WIDTH = str.maketrans("，；［］【】（）\u3000", ",;[][]() ")
 _CELL = re.compile(r"(?:[^\s,;()]|\((?:[^()]|\([^()]*\))*\)|[()])+")
@@ -58,9 +63,15 @@ def typed_matrix(name: str, text: str, decimal: str | None) -> TypedMatrix | Non
 def _typed_rows(name: str, text: str, decimal: str | None) -> list[list[str]] | None:
     opening, closing = _OPENING.match(text), _CLOSING.search(text, max(len(text) - 200, 0))
     if "\\begin{" in text and (latex := _LATEX.fullmatch(text)):
-        return [re.sub(r"\s", "", line).split("&") for line in latex[2].split("\\\\") if line.strip()]
+        if _LATEX_OPERATION.search(_LATEX_DECORATION.sub("", f"{latex[1][-200:]}@{latex[4][:200]}")):
+            raise _not_worked_out(name, "a factor, a power or another term")
+        return [re.sub(r"\s", "", line).split("&") for line in latex[3].split("\\\\") if line.strip()]
+    if re.match(r"\s*(\w+\s*(=|<-)\s*)?(matrix|rbind|cbind)\(c\(", text):
+        raise InputError(f"{name} holds R's code: paste the matrix as R prints it.")
     if opening and closing:
-        rows = _within_brackets(name, text[opening.end() + 1 : closing.start()])
+        if opening["function"] and not _CONSTRUCTOR.fullmatch(opening["function"]):
+            raise _not_worked_out(name, f"the function {quoted(opening['function'])}")
+        rows = _within_brackets(name, text[opening.end() + 1 : closing.start()], decimal)
         if closing["transposed"] == "'":  # in MATLAB, the conjugate transpose
             rows = [[f"conj({cell})" if "j" in (_entry(cell) or "") else cell for cell in row] for row in rows]
         is_even = len(set(map(len, rows))) == 1
@@ -69,13 +80,26 @@ def _typed_rows(name: str, text: str, decimal: str | None) -> list[list[str]] | 
     return _without_brackets(name, text, decimal) if may_be_matrix else None
 
 
-def _within_brackets(name: str, inner: str) -> list[list[str]]:
+def _not_worked_out(name: str, operation: str) -> InputError:
+    return InputError(f"{name} has {operation} outside its brackets: write out each entry of the result.")
+
+
+def _ambiguous_commas(name: str, as_separators: str, as_marks: str) -> AmbiguousInput:
+    readings = {as_separators: ("decimal", "."), as_marks: ("decimal", ",")}
+    return AmbiguousInput(f"In {name}, the commas may separate entries or be decimal marks.", readings)
+
+
+def _within_brackets(name: str, inner: str, decimal: str | None) -> list[list[str]]:
     if '"' in inner or ":" in inner:
         raise InputError(f"{name} holds names among its brackets, as JSON does: save it as CSV.")
     inner = re.sub(r"Sqrt\[([^\[\]]*)\]", r"sqrt(\1)", inner)
     inner = re.sub(r"(?:#|(?<!\d)%)[^\n]*|\.\.\.[ \t\r]*\n", "", inner).translate(str.maketrans("{}", "[]"))
     if re.search(r"\[\s*\[", inner):
         raise InputError(f"{name} has more than two levels of brackets: a matrix has rows and columns only.")
+    if decimal != "." and _DECIMAL_COMMAS.search(inner):
+        if not decimal:
+            raise _ambiguous_commas(name, "separators", "decimal marks")
+        inner = re.sub(r"(?<=\d),(?=\d)", ".", inner)
     if "[" in inner:  # NumPy pads its complex numbers, as in 3. +0.5j
         inner = re.sub(r"(?<=[\d.]) +(?=[+-][\d.]+(?:e[+-]\d+)? *j)|(?<=[\d.]) +(?=j)", "", inner)
     return _cells(re.split(r"[\[\]]" if "[" in inner else r"[;\n]", inner))
@@ -84,8 +108,7 @@ def _within_brackets(name: str, inner: str) -> list[list[str]]:
 def _without_brackets(name: str, text: str, decimal: str | None) -> list[list[str]] | None:
     """Take rows that are separated by semicolons, or that hold an expression. Anything else is an ordinary table."""
     if _ONE_OR_TWO.fullmatch(text) and not decimal:
-        readings = {"a matrix of two columns": ("decimal", "."), "one row with decimal commas": ("decimal", ",")}
-        raise AmbiguousInput(f"In {name}, the commas may separate entries or be decimal marks.", readings)
+        raise _ambiguous_commas(name, "a matrix of two columns", "one row with decimal commas")
     rows = _cells(re.split(r"[;\n]", text))
     cells = [cell for row in rows for cell in row]
     if decimal == "," or len(set(map(len, rows))) != 1 or any(_entry(cell) is None for cell in cells):

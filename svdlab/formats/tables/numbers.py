@@ -9,7 +9,7 @@ from svdlab.errors import AmbiguousInput
 
 MISSING = frozenset(
     {"", "-", "--", "–", "—", "?", ".", "..", "\\n", "na", "n/a", "n.a.", "nan", "-nan", "<na>", "null", "none"}
-    | {"#n/a", "#nv", "#div/0!", "#value!", "#num!", "#ref!"}
+    | {"#n/a", "#nv", "#div/0!", "#value!", "#num!", "#ref!", "#null!", "#name?"}
 )
 NUMBER, GAP, WORD = 1, 0, -1
 
@@ -18,7 +18,7 @@ _UNIT = re.compile(r"%$|(?:US|R)?[$€£¥￥₹₩₽元]|\b(?:USD|EUR|GBP|CHF|
 _FRACTION = re.compile(r"[+-]?(?:0|[1-9]\d{0,2})/[1-9]\d{0,2}", re.ASCII)
 _BARE = re.compile(r"[+-]?\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?", re.ASCII)
 _BARE_LINES = re.compile(rf"{_BARE.pattern}(?:\n{_BARE.pattern})*+", re.ASCII)
-_CODE = re.compile(r"^(0\d|\+\d{7}|\d{17})", re.MULTILINE)
+_CODE = re.compile(r"^(0\d|\+\d{7}|9\d{15}|\d{17})", re.MULTILINE)
 _SLASHED = re.compile(r"(\d+/\d+\n)+")
 _THOUSAND_OR_ONE = re.compile(r"\D*[1-9]\d{0,2}[.,]\d{3}\D*")
 
@@ -50,15 +50,16 @@ def read_number(cell: str, decimal: str) -> Number | None:
     text = cell.translate(_PLAIN_FORMS).strip().removeprefix("'")
     if text.startswith('="') and text.endswith('"'):
         text = text[2:-1]
-    negative = text.startswith("(") and text.endswith(")")
-    text, unit = text[1:-1] if negative else text, ""
+    unit = ""
     if found := _UNIT.search(text):
         before, unit, after = text[: found.start()].strip(), found[0], text[found.end() :].strip()
-        if before.strip("+-") and after.strip("-"):
+        if before.strip("+-(") and after.strip("-)"):
             return None
         text = before + after
-    if negative or text.endswith("-"):
-        text = "-" + (text if negative else text[:-1])
+    if text.startswith("(") and text.endswith(")"):
+        text = "-" + text[1:-1]
+    elif text.endswith("-"):
+        text = "-" + text[:-1]
     if found := _DIGITS[decimal].fullmatch(text):
         text = text.replace(found["group"] or " ", "").replace(",", ".").lower().replace("d", "e")
         value = float(text)
