@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import validate_data
 
-from svdlab.api.inputs import FilePath, is_path
+from svdlab.api.inputs import FilePath, is_path, tell
 from svdlab.api.tables import read_observations
 from svdlab.core.arrays import Array
 from svdlab.core.pca.preprocessing import Steps, preprocess
@@ -43,6 +43,7 @@ class TableEstimator(BaseEstimator):  # type: ignore[misc]
         if columns is None:
             return read_observations(path)
         table = read_table(path)
+        tell(table.notes)
         return pd.DataFrame(table.numbers(columns, gaps=False), columns=columns)
 
     def _observations(self, X: Any, values: Array, how: Preparation, groups: Any = None) -> Observations:

@@ -158,6 +158,7 @@ def _table(X: Any, groups: Any = None) -> Table:
     if is_path(X):
         table = read_table(X)
     else:
-        frame = pd.DataFrame(X).rename(columns=str)
+        frame = pd.DataFrame(X).rename(columns=str).infer_objects()
+        frame = frame.astype(dict.fromkeys(frame.select_dtypes(object, exclude="str"), "str"))
         table = Table("the data", frame, TableOptions(header=True, row_names=True))
     return table if groups is None else replace(table, cells=table.frame.assign(**{GROUPS: np.asarray(groups, str)}))

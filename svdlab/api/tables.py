@@ -10,7 +10,7 @@ from svdlab.api.inputs import FilePath, tell
 from svdlab.errors import InputError
 from svdlab.formats import tables
 from svdlab.formats.tables.numbers import as_text
-from svdlab.formats.tables.options import TableOptions
+from svdlab.formats.tables.options import DECIMAL_MARKS, SEPARATORS, TableOptions
 from svdlab.jobs.observations import observe
 from svdlab.jobs.observations.preparation import Preparation
 from svdlab.wording import listed
@@ -67,8 +67,8 @@ def read_observations(
     DataFrame of shape (observations, variables)
     """
     table = tables.read_table(path, table_options(options))
-    rows = tuple(map(as_text, np.atleast_1d(np.array(leave_out, object))))
-    data = observe(table, Preparation(tuple(columns) if columns else None, impute=impute, label=label, leave_out=rows))
+    chosen = None if columns is None else _names(columns) or None
+    data = observe(table, Preparation(chosen, impute=impute, label=label, leave_out=_names(leave_out)))
     tell([*table.notes, *data.notes])
     return pd.DataFrame(data.values, table.frame.index[data.rows], list(data.columns))
 
@@ -81,7 +81,16 @@ def table_options(options: Mapping[str, Any]) -> TableOptions:
     def hashable(name: str, value: Any) -> Any:
         if name == "roles":
             return tuple(dict(value).items())
-        is_list = isinstance(known[name].default, tuple)
-        return tuple(map(str, np.atleast_1d(value))) if is_list else value
+        if isinstance(known[name].default, tuple):
+            return tuple(map(str, np.atleast_1d(value)))
+        if name in ("header", "row_names") and not isinstance(value, bool | np.bool_ | None):
+            raise InputError(f"{name} is True or False, not {value!r}: to start further down, give skip_rows.")
+        if name in ("separator", "decimal"):
+            return (SEPARATORS if name == "separator" else DECIMAL_MARKS).get(value, value)
+        return str(value) if name == "sheet" and value is not None else value
 
     return TableOptions(**{name: hashable(name, value) for name, value in options.items()})
+
+
+def _names(one_or_more: Any) -> tuple[str, ...]:
+    return tuple(map(as_text, np.atleast_1d(np.array(one_or_more, object))))

@@ -10,6 +10,7 @@ from svdlab.core.arrays import Array
 from svdlab.core.sampling import sample_rows
 from svdlab.figures import charts
 from svdlab.figures.charts import chart_text
+from svdlab.formats.tables.numbers import as_text
 
 DRAWN_ROWS, SVG_ROWS, MOST_GROUPS = 20_000, 2000, 40
 SYMBOLS = ("circle", "diamond", "square", "cross", "x", "circle-open", "diamond-open", "square-open")
@@ -31,7 +32,7 @@ def as_groups(values: "pd.Series[Any]") -> dict[str, Array] | None:
         return None
     common = values.value_counts().index[:MOST_GROUPS].sort_values()
     codes = common.get_indexer(pd.Index(values))
-    names = {code: f"{name:g}" if isinstance(name, float) else str(name) for code, name in enumerate(common)}
+    names = {code: as_text(name) for code, name in enumerate(common)}
     groups = {name: np.flatnonzero(codes == code) for code, name in (names | {-1: "(other or none)"}).items()}
     return {name: rows for name, rows in groups.items() if len(rows)}
 

@@ -40,6 +40,12 @@ def table_of(frame, index=True, **options):
     return read_table(Source("t.csv", frame.to_csv(index=index).encode()), TableOptions(**options))
 
 
+@pytest.mark.parametrize(("words", "expected"), [("wt,wt,ko,ko", True), ("m,s,kg,kg", False), ("%,%,g/L,g/L", False)])
+def test_groups_below_the_header_mark_samples_and_units_do_not(words, expected):
+    table = read_table(Source("t.csv", f"n,a,b,c,d\n,{words}\nx,1,2,3,4\ny,5,3,8,1".encode()))
+    assert recognition.observations_are_columns(table) is expected
+
+
 def test_counts_and_spectra_are_recognised_and_plain_tables_are_not():
     genes, curves, wine = table_of(gene_counts()), table_of(spectra(), False), table_of(WINE)
     assert [recognition.observations_are_columns(table) for table in (genes, curves, wine)] == [True, False, False]

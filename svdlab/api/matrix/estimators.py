@@ -9,12 +9,13 @@ from sklearn.utils.sparsefuncs import mean_variance_axis
 from sklearn.utils.validation import check_array, check_is_fitted
 
 from svdlab.api.estimators import TableEstimator
-from svdlab.api.inputs import FilePath
+from svdlab.api.inputs import FilePath, tell
 from svdlab.core.arrays import Array, is_sparse
 from svdlab.core.engine import right_singular_vectors
 from svdlab.core.imputation import fit_imputer
 from svdlab.errors import InputError
 from svdlab.formats.tables import read_table
+from svdlab.formats.tables.roles import notes_on
 
 
 class TruncatedSVD(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TableEstimator):  # type: ignore[misc]
@@ -56,7 +57,10 @@ class TruncatedSVD(ClassNamePrefixFeaturesOutMixin, TransformerMixin, TableEstim
         return np.asarray(check_array(X) @ self.components_)
 
     def _read(self, path: FilePath, columns: list[str] | None) -> Any:
-        return read_table(path).matrix().values
+        table = read_table(path)
+        matrix = table.matrix()
+        tell([*table.notes, *matrix.notes])
+        return pd.DataFrame(matrix.values, columns=list(matrix.column_names)) if matrix.column_names else matrix.values
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -96,6 +100,7 @@ class LowRankImputer(OneToOneFeatureMixin, TransformerMixin, TableEstimator):  #
 
     def _read(self, path: FilePath, columns: list[str] | None) -> Any:
         table = read_table(path)
+        tell([*table.notes, *(() if columns else notes_on(table.roles))])
         columns = columns or table.with_role("measure")
         return pd.DataFrame(table.numbers(columns), columns=columns)
 

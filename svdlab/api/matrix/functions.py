@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, get_args
 
 import pandas as pd
@@ -15,6 +16,7 @@ from svdlab.core.ranks import one_rule
 from svdlab.errors import InputError
 from svdlab.formats.tables import NamedMatrix, Table, read_table
 from svdlab.formats.tables.factors import factor_frames
+from svdlab.formats.tables.table import column_names
 from svdlab.jobs import matrix as job
 from svdlab.jobs.matrix import completion, gross_errors, solving
 
@@ -112,6 +114,8 @@ def solve(
         With `x` of shape (n, p), and the methods `pseudoinverse`, `basis`, `figures` and `report`.
     """
     right = right.to_frame() if isinstance(right, pd.Series) else right
+    if _are_numbered_in_another_order(matrix, right):
+        raise InputError("The two sides number their rows in different orders: sort both by their index, or reset it.")
     result = solving.solve(_table(matrix, options), _table(right, right_options or {}), rank)
     tell(result.notes)
     return Solution(_frame(result.solution), result.residual, result.rank, result.suggested_rank, result)
@@ -145,7 +149,7 @@ def complete(matrix: Any, rank: int | None = None, **options: Any) -> Completed:
     """
     result = completion.complete(_table(matrix, options), rank)
     tell(result.notes)
-    return Completed(_frame(result.matrix), result.rank, result.error, result)
+    return Completed(_like(matrix, result.table, result.matrix), result.rank, result.error, result)
 
 
 @dataclass(frozen=True, repr=False)
@@ -175,12 +179,46 @@ def split(matrix: Any, **options: Any) -> Split:
     """
     result = gross_errors.find_gross_errors(_table(matrix, options))
     tell(result.notes)
-    return Split(result.suspects, _frame(result.low_rank), _frame(result.sparse), _frame(result.repaired), result)
+    like = partial(_like, matrix, result.table)
+    return Split(result.suspects, like(result.low_rank), like(result.sparse), like(result.repaired), result)
 
 
 def _table(data: Any, options: Mapping[str, Any]) -> Table:
-    table = read_table(table_source(data), table_options(options), allow_complex=True)
+    plain = _plain(data) if isinstance(data, pd.DataFrame) else data
+    table = read_table(table_source(plain), table_options(options), allow_complex=True)
     return table if is_path(data) else replace(table, source=None)
+
+
+def _plain(frame: pd.DataFrame) -> pd.DataFrame | Array:
+    """Keep to what a file can hold: text for labels, and dense numbers, with True as 1."""
+    if any(kind.kind == "c" for kind in frame.dtypes):
+        return frame.to_numpy()
+    frame = frame.set_axis(_headings(frame), axis=1)
+    if frame.index.dtype.kind not in "iu":
+        frame = frame.set_axis(frame.index.to_flat_index().astype("str"))
+    kinds = frame.dtypes.items()
+    return frame.astype({name: float for name, kind in kinds if kind.kind == "b" or isinstance(kind, pd.SparseDtype)})
+
+
+def _headings(frame: pd.DataFrame) -> list[str]:
+    return column_names(list(map(str, frame.columns)))
+
+
+def _are_numbered_in_another_order(matrix: Any, right: Any) -> bool:
+    """Tell whether pandas would pair two frames' rows otherwise than NumPy. Rows with names are matched later."""
+    if not (isinstance(matrix, pd.DataFrame) and isinstance(right, pd.DataFrame)):
+        return False
+    first, second = matrix.index, right.index
+    is_numbered = any(index.dtype.kind in "iu" and not index.name for index in (first, second))
+    return is_numbered and not first.equals(second) and set(first) == set(second)
+
+
+def _like(data: Any, table: Table, matrix: NamedMatrix) -> pd.DataFrame:
+    """Give new cells the labels of the DataFrame that they came from, so that pandas lines the two up."""
+    if not isinstance(data, pd.DataFrame) or table.how.transpose:
+        return _frame(matrix)
+    columns = pd.Index(_headings(data)).get_indexer(pd.Index(table.matrix_columns))
+    return pd.DataFrame(matrix.values, data.index[table.row_numbers - 1], data.columns[columns])
 
 
 def _frame(matrix: NamedMatrix) -> pd.DataFrame:

@@ -136,10 +136,10 @@ def _no_column(table: Table, name: str) -> InputError:
 
 def _variables(table: Table, how: Preparation, added: Sequence[str]) -> tuple[list[str], list[str], list[str]]:
     """Choose the columns of numbers and those of categories, and note which others there are."""
-    for name in (*(how.columns or ()), *how.supplementary):
-        if name not in table.frame.columns and (name not in added or name not in how.supplementary):
-            raise _no_column(table, name)
     aside, takes_categories = {how.label, *how.supplementary}, how.method in ("mca", "famd")
+    for name in filter(None, (*(how.columns or ()), *how.supplementary, how.label)):
+        if name not in table.frame.columns and (name not in added or name not in aside):
+            raise _no_column(table, name)
     groups = category_columns(table, how.method) if takes_categories else []
     usual = groups if how.method == "mca" else [*table.with_role("measure"), *groups]
     chosen = [name for name in dict.fromkeys(how.columns or usual) if name not in aside]

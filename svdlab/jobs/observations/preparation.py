@@ -41,6 +41,8 @@ class Preparation:
     @classmethod
     def of(cls, preset: Preset | None = None, **options: Any) -> "Preparation":
         """Start from a preset. The options, those of `Steps` among them, overrule it unless they are None."""
+        if preset and preset not in PRESETS:
+            raise InputError(f"The preset is {' or '.join(PRESETS)}, not “{preset}”.")
         given = (PRESETS[preset] if preset else {}) | {name: v for name, v in options.items() if v is not None}
         steps = {step.name: given.pop(step.name) for step in fields(Steps) if step.name in given}
         return cls(steps=Steps(**steps), **given)

@@ -1,6 +1,7 @@
 """Guesses at what a table holds. The pages start from them, and the commands only mention them."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -24,7 +25,7 @@ def observations_are_columns(table: Table) -> bool:
     if table.is_sparse or table.faults:
         return False
     measures = table.with_role("measure")
-    if table.column_groups and len(measures) > 2:
+    if any(_are_groups([words.get(name, "") for name in measures]) for words in table.column_groups.values()):
         return True
     if len(measures) < 3 or table.shape[0] < max(MANY_VARIABLES, 2 * len(measures)):
         return False
@@ -36,6 +37,11 @@ def observations_are_columns(table: Table) -> bool:
     sizes = part.abs().quantile(0.75)
     alike = part.rank().corr().to_numpy()[np.triu_indices(part.shape[1], 1)]
     return bool(sizes.max() < 10 * sizes.min() and np.median(np.nan_to_num(alike)) > 0.7)
+
+
+def _are_groups(words: Sequence[str]) -> bool:
+    """Tell the samples' groups from the variables' units: each group has several members, and no unit's signs."""
+    return len(words) > 2 and min(Counter(words).values()) > 1 and not re.search(r"[/%°µ(\[]", "".join(words))
 
 
 def transposed(table: Table) -> Table:
