@@ -15,10 +15,9 @@ TRIAL_CELLS = 2_000_000
 
 @dataclass(frozen=True, eq=False)
 class Distances:
-    """Each row's scores, Hotelling's T² within their space, and Q, its squared distance from that space."""
+    """Each row's scores, and Q, its squared distance from their space."""
 
     scores: Array
-    t2: Array
     q: Array
 
     def contributions(self, weights: Array | None = None) -> Array:
@@ -39,10 +38,8 @@ def distances(model: PcaModel, values: Array, rank: int) -> Distances:
     rest = model.standardised(values)
     scores = model.projected(rest, rank)
     rest -= scores @ model.loadings[:, :rank].T
-    real = min(rank, model.spectrum.numerical_rank)
-    t2 = scores[:, :real] ** 2 @ (1 / model.eigenvalues[:real])
     q = np.einsum("ij,ij->i", rest, rest)
-    return Distances(scores, t2, np.where(q > 1e-20 * model.variances.sum(), q, 0))
+    return Distances(scores, np.where(q > 1e-20 * model.variances.sum(), q, 0))
 
 
 def parallel_analysis(model: PcaModel, *, progress: Progress = silent) -> Array:

@@ -53,7 +53,8 @@ def test_correlations_contributions_and_cos2_by_their_definitions():
 def test_t2_in_all_components_is_the_mahalanobis_distance():
     values = planted(40, 4)
     centred, found = values - values.mean(axis=0), diagnostics.distances(pca(values), values, 4)
-    assert np.allclose(found.t2, np.sum(centred @ np.linalg.inv(np.cov(values.T)) * centred, axis=1))
+    t2 = outlier_limits(pca(values), found).t2(found.scores)
+    assert np.allclose(t2, np.sum(centred @ np.linalg.inv(np.cov(values.T)) * centred, axis=1))
     assert not found.q.any()
 
 

@@ -105,7 +105,8 @@ def find_layout(name: str, head: Sequence[Row], options: TableOptions) -> Layout
 
 def _has_subheadings(grid: Grid, header: Row, below: list[Row]) -> bool:
     """Tell whether each heading spans several columns, and the next row may name those by numbers such as years."""
-    return 2 * len(set(grid.words(header))) <= len(grid.numeric) and may_be_header(grid, below[0], below[1:])
+    headings = {*grid.words(header), *grid.numbers(header)}
+    return 2 * len(headings) <= len(grid.numeric) and may_be_header(grid, below[0], below[1:])
 
 
 def names_groups(row: Row, numeric: Collection[int]) -> bool:

@@ -77,7 +77,7 @@ def totals_rows(body: pd.DataFrame) -> tuple[list[int], list[int]]:
 
 def _statistics_rows(body: pd.DataFrame) -> list[int]:
     """Find the deviations, extremes and the like beside the mean in a table's last rows, if each figure agrees."""
-    formulas, end, has_mean = {}, len(body), False
+    formulas, end, has_mean = dict[int, Callable[[Array], Any]](), len(body), False
     for cell in body.iloc[: -2 * len(_STATISTICS) : -1, 0].tolist():
         label = str(cell).strip(" :").lower()
         formula = next((formula for name, formula in _STATISTICS.items() if re.fullmatch(name, label)), None)
