@@ -342,3 +342,60 @@ def test_a_first_line_that_may_be_a_title_or_a_rare_basket_is_asked_about(start,
 )
 def test_a_first_basket_of_a_rare_item_is_no_title(text):
     assert len(opened(text, layout="baskets").users) == text.count("\n")
+
+
+def answered(text, question, reading):
+    with pytest.raises(AmbiguousInput, match=question) as asked:
+        opened(text)
+    option, value = next(way for words, way in asked.value.readings.items() if reading in words)
+    return opened(text, **{option.removesuffix("_column"): value})
+
+
+@pytest.mark.parametrize(
+    "headings",
+    [
+        "N° commande,Date,Code client,Référence produit,Qté",
+        "Nº Pedido,Fecha,Código Cliente,Código Producto,Cantidad",
+        "订单编号,订单创建时间,买家会员名,商品标题,购买数量",
+        "Receipt,Date,Email (Billing),Barcode,Qty",
+    ],
+)
+def test_headings_as_shops_write_them(headings):
+    assert triples(data := opened(csv(ORDERS, headings))) == BOUGHT
+    assert data.found.order == headings.split(",")[0]
+
+
+@pytest.mark.parametrize("extra", [{"Rate": 9.5}, {"SKU": None, "Customer ID": None}, {"Session ID": 5}])
+def test_a_price_an_empty_column_or_a_session_takes_no_role(extra):
+    assert triples(opened(csv(ORDERS.assign(**extra)))) == BOUGHT
+
+
+def test_ids_stay_as_written_in_a_column_that_stands_in_for_an_empty_one():
+    assert list(opened("Customer,Date,SKU,Barcode\n" + "a,2025-03-01,,007\n" * 3).items) == ["007"]
+
+
+def test_an_unfamiliar_heading_among_several_is_asked_about():
+    till = ORDERS.rename(columns={"Product": "Ware"}).assign(Cashier="Jo").iloc[:, [0, 1, 5, 2, 3, 4]]
+    assert triples(answered(csv(till), "which column holds the items", "Ware")) == BOUGHT
+
+
+def test_an_item_id_that_numbers_the_lines_is_asked_about():
+    text = csv(CLEAN.assign(line=range(400)), "user,product_id,rating,item_id")
+    assert triples(answered(text, "different in every row", "product_id")) == triples(opened(csv(CLEAN)))
+
+
+def test_the_rows_of_an_anonymous_survey_stay_apart():
+    survey = pd.DataFrame({"ID": [1, 2, 3], "Email": "anonymous", "Tea": [4, 5, 1], "Jam": [2, 3, 3], "Oil": 1})
+    rows = answered(csv(survey), "which column", "a grid").ratings.matrix.toarray()
+    assert rows.tolist() == [[2, 1, 4], [3, 1, 5], [3, 1, 1]]
+    assert list(opened(csv(survey.assign(Email=list("abc")))).items) == ["Jam", "Oil", "Tea"]
+
+
+def test_a_grid_whose_names_mostly_repeat_is_asked_about():
+    text = "Date,Tea,Jam,Oil\n" + "1/2/2025,,4,1\n" * 3 + "1/2/2025,5,3,1\n"
+    assert answered(text, "most rows repeat", "each row").ratings.matrix.shape == (4, 3)
+
+
+def test_products_are_named_by_their_ids_where_their_skus_fit_no_item():
+    names = Source("n.csv", b"ID,SKU,Name\n101,T-1,Tea\n102,J-1,Jam\n")
+    assert list(opened(csv(CLEAN), names=names).titles[:2]) == ["Tea", "Jam"]

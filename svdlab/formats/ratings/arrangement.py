@@ -7,28 +7,33 @@ import numpy as np
 
 from svdlab.choices.recommender import Meaning, RatingsLayout
 from svdlab.core.arrays import Array
-from svdlab.errors import InputError
+from svdlab.errors import AmbiguousInput, InputError
 from svdlab.formats.ratings import cells
 from svdlab.formats.ratings.headings import (
     WIDEST_LIST,
     IdColumns,
     column_called,
+    columns_headed_as,
     detail_column,
     may_rate,
     roles_by_name,
 )
 from svdlab.formats.tables import Table
 from svdlab.formats.tables.table import unnamed
-from svdlab.wording import listed, quoted
+from svdlab.wording import LISTED_NAMES, listed, quoted
 
 NONE = "none"
 ROLES = ("user", "item", "rating", "time", "order")
+AS_GRID = {"a grid with a column for each item": ("layout", "grid")}
 
 # A number up to the first may be a rating or an id. One from the second on is a time, in seconds or as 20240131.
 HIGHEST_RATING, EARLIEST_TIME = 10, 10_000_000
 
 # The levels of a scale from 0 to 10 in half steps.
 MOST_LEVELS = 21
+
+# In fewer rows than this, all ids may be the same, or all different, by chance.
+ENOUGH_ROWS = 40
 
 
 @dataclass(frozen=True)
@@ -77,10 +82,11 @@ def detect_columns(table: Table, overrides: RatingColumns = DETECTED) -> tuple[R
     if table.is_sparse:
         return RatingColumns("grid", meaning=overrides.meaning or "ratings"), ()
     names = table.frame.columns.tolist()
-    named = roles_by_name(names) if table.how.header else {}
+    headings = _filled_columns(table) if table.how.header else []
+    named = roles_by_name(headings)
     named |= {role: name for name, role in table.options.roles if role == "time"}
     chosen_roles = _chosen_roles(table, overrides)
-    order = chosen_roles.pop("order", detail_column("order", names) if table.how.header else None)
+    order = chosen_roles.pop("order", detail_column("order", headings))
     if order and "item" in named and order not in chosen_roles.values():
         named.setdefault("user", order)  # with no customers, each order stands for one
     layout, doubt = overrides.layout or _evident_layout(table, named, chosen_roles), ""
@@ -89,22 +95,31 @@ def detect_columns(table: Table, overrides: RatingColumns = DETECTED) -> tuple[R
         if len(names) + bool(table.how.header) > 2 and len(names) <= 4:
             doubt = f"If it is a {'grid' if layout == 'list' else 'list'}, set the layout."
     if layout == "grid":
-        user = chosen_roles.get("user", named.get("user") or _row_names(table))
+        user = chosen_roles["user"] if "user" in chosen_roles else _grid_users(table, named.get("user"))
         found = RatingColumns("grid", user, meaning=overrides.meaning or "ratings")
     else:
         roles = {role: name for role, name in named.items() if name not in chosen_roles.values()}
         if "rating" not in roles and "count" in roles:
             roles["rating"] = roles["count"]
         roles_given: dict[str, str | None] = {**roles, **chosen_roles}
+        for role in sorted(roles.keys() & {"user", "item"} - chosen_roles.keys()):
+            _require_plausible_ids(table, role, roles[role], headings)
         found = _list_columns(table, roles_given, order)
         found = replace(found, meaning=overrides.meaning or _meaning(table, found.rating, named))
         if found.are_counts and order not in (found.item, found.rating, found.time):
             found = replace(found, order=order)
-        if found.rating and found.rating not in roles_given.values() and (table.how.header or found.are_counts):
+        guessed = {found.user, found.item, found.rating} - {None, *roles_given.values()}
+        if guessed and (table.how.header or (found.rating in guessed and found.are_counts)):
             doubt = "If that is wrong, set the columns, or what the values mean."
         elif found.time and not table.how.header and found.time != names[0]:
             doubt = ""  # no grid has a column of times among its items
     return found, (f"{table.name} is read as {found}. {doubt}",) if doubt else ()
+
+
+def _filled_columns(table: Table) -> list[str]:
+    """Leave out the empty columns. An export has one for SKUs or customers even if the shop keeps none."""
+    empty = {name for name, role in table.roles.items() if role.reason == "empty"}
+    return [name for name in table.frame.columns if name not in empty]
 
 
 def _chosen_roles(table: Table, overrides: RatingColumns) -> dict[str, str | None]:
@@ -117,6 +132,39 @@ def _chosen_roles(table: Table, overrides: RatingColumns) -> dict[str, str | Non
     if len(chosen := [name for role, name in chosen_roles.items() if name and role != "order"]) > len(set(chosen)):
         raise InputError(f"One column of {table.name} has two roles: choose a different one for each.")
     return chosen_roles
+
+
+def _readings(table: Table, role: str, columns: list[str]) -> dict[str, tuple[str, object]]:
+    """Offer each column for a role. It goes by its place, since a page's link holds nothing from the file."""
+    places = {name: str(place) for place, name in enumerate(table.frame.columns, 1)}
+    return {f"{role}s in {quoted(name)}": (f"{role}_column", places[name]) for name in columns[:LISTED_NAMES]}
+
+
+def _require_plausible_ids(table: Table, role: str, column: str, headings: list[str]) -> None:
+    """Ask if a heading's ids never repeat or never change, as `item_id` does where it numbers a shop's order lines."""
+    rows, columns = table.shape[0], columns_headed_as(role, headings)
+    if len(columns) < 2 or rows < ENOUGH_ROWS or (count := table.frame[column].nunique()) not in (1, rows):
+        return
+    if others := [name for name in columns if 1 < table.frame[name].nunique() < rows]:
+        raise AmbiguousInput(
+            f"In {table.name}, {quoted(column)} is {'the same' if count == 1 else 'different'} in every row, so it "
+            f"may not hold the {role}s.",
+            _readings(table, role, [*others, column]),
+        )
+
+
+def _grid_users(table: Table, headed: str | None) -> str | None:
+    """Find a grid's column of users. One that mostly repeats, such as a survey's “anonymous”, would merge its rows."""
+    column, names = headed or _row_names(table), table.frame.columns.tolist()
+    if not column or 2 * _repeats(table, [column]) <= table.shape[0]:
+        return column
+    if numbers_the_rows(table, names[0]):
+        return str(names[0])
+    texts = [name for name in names[:WIDEST_LIST] if name == column or cells.numeric_sample(table, name) is None]
+    raise AmbiguousInput(
+        f"{table.name} is read as a grid, but most rows repeat another's {quoted(column)}.",
+        {"a user in each row": ("user_column", NONE), **_readings(table, "user", texts), "a list": ("layout", "list")},
+    )
 
 
 def _evident_layout(table: Table, named: dict[str, str], chosen_roles: dict[str, str | None]) -> RatingsLayout | None:
@@ -190,13 +238,15 @@ def _list_columns(table: Table, roles: dict[str, str | None], orders: str | None
     if not (roles or table.how.header) and (order := _misplaced_ratings(table)):
         roles = dict(zip(("user", "item", "rating"), order, strict=True))
     taken = [name for role, name in roles.items() if role != "title"]
-    free = [name for name in table.frame.columns if name not in taken]
+    free = [name for name in _filled_columns(table) if name not in taken]
     free.sort(key=lambda name: name == orders and "user" in roles)
     lacking = sum(not roles.get(role) for role in ("user", "item"))
-    if table.how.header and 0 < lacking < len(free) and _numbers_the_rows(table, free[0]):
+    if table.how.header and 0 < lacking < len(free) and numbers_the_rows(table, free[0]):
         free.pop(0)
     if 0 < lacking < len(free) and "time" not in roles and _is_date(table, free[0]):
         roles = roles | {"time": free.pop(0)}
+    if 0 < lacking < len(free) and table.how.header:
+        _require_evident_ids(table, roles, free, orders)
     user, item = (roles.get(role) or (free.pop(0) if free else None) for role in ("user", "item"))
     if not (user and item):
         raise InputError(f"{table.name} needs a column of users and one of items: check the separator and the columns.")
@@ -204,11 +254,36 @@ def _list_columns(table: Table, roles: dict[str, str | None], orders: str | None
     numeric = [name for name in free if cells.numeric_sample(table, name) is not None and not _is_time(table, name)]
     candidates = [name for name in numeric if may_rate(name)] if table.how.header else numeric[:1]
     if "rating" not in roles and len(candidates) > 1:
-        raise InputError(f"Any of {listed(candidates)} may hold the ratings in {table.name}: name one, or “none”.")
+        raise AmbiguousInput(
+            f"Any of {listed(candidates)} may hold the ratings in {table.name}.",
+            _readings(table, "rating", candidates) | {"no ratings": ("rating_column", NONE)} | AS_GRID,
+        )
     return RatingColumns("list", user, item, roles.get("rating", next(iter(candidates), None)), time)
 
 
-def _numbers_the_rows(table: Table, column: str) -> bool:
+def _require_evident_ids(table: Table, roles: dict[str, str | None], free: list[str], orders: str | None) -> None:
+    """Ask which column holds the users or the items, where neither a heading nor the order of the columns tells."""
+    lacking = [role for role in ("user", "item") if not roles.get(role)]
+    guesses = free[: len(lacking)]
+    is_in_place = [table.frame.columns.get_loc(name) for name in guesses] == [ROLES.index(role) for role in lacking]
+    if is_in_place and not (orders and orders in (roles.get("user"), *guesses)):
+        return
+    fitting = [
+        name
+        for name in free[:WIDEST_LIST]
+        if (name != orders or "user" in lacking) and not _is_date(table, name)
+        if (values := cells.numeric_sample(table, name)) is None or _are_ids(values)
+    ]
+    # Numbers in the last place may be the ratings.
+    has_ratings = "rating" not in roles and bool(fitting) and cells.numeric_sample(table, fitting[-1]) is not None
+    if len(fitting) > len(lacking) + has_ratings or (fitting and fitting[: len(lacking)] != guesses):
+        raise AmbiguousInput(
+            f"No heading in {table.name} shows which column holds the {lacking[0]}s.",
+            _readings(table, lacking[0], [*fitting, guesses[0]]) | AS_GRID,
+        )
+
+
+def numbers_the_rows(table: Table, column: str) -> bool:
     return column.lower() in (unnamed(0), "unnamed: 0", "id", "index", "row") and not _repeats(table, [column])
 
 

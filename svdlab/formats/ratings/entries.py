@@ -8,9 +8,9 @@ import pandas as pd
 from svdlab.core.arrays import Array
 from svdlab.errors import AmbiguousInput, InputError
 from svdlab.formats.ratings import cells
-from svdlab.formats.ratings.arrangement import RatingColumns
+from svdlab.formats.ratings.arrangement import RatingColumns, numbers_the_rows
 from svdlab.formats.tables import Table
-from svdlab.formats.tables.roles import notes_on
+from svdlab.formats.tables.roles import ColumnRole, notes_on
 from svdlab.wording import counted, left_out, quoted
 
 UNRATED_CODES = (-9999, -999, -99, -9, -1, 99, 999, 9999)
@@ -99,8 +99,10 @@ def _from_grid(table: Table, found: RatingColumns) -> Entries:
         rated = grid.data != 0
         user_ids, item_ids = (_numbered(size) for size in table.shape)
         return Entries(grid.row[rated], user_ids, grid.col[rated], item_ids, grid.data[rated].astype(float))
-    totals = {name: role for name, role in table.roles.items() if role.role == "left-out" and role.reason != "empty"}
-    others = [name for name in table.frame.columns if name != found.user and name not in totals]
+    unused = {name: role for name, role in table.roles.items() if role.role == "left-out" and role.reason != "empty"}
+    if (first := table.frame.columns[0]) != found.user and table.how.header and numbers_the_rows(table, first):
+        unused[first] = ColumnRole("name", "row numbers")
+    others = [name for name in table.frame.columns if name != found.user and name not in unused]
     plain = set(table.numeric_columns)
     names = [name for name in others if name in plain or cells.numeric_sample(table, name) is not None]
     if not names:
@@ -116,7 +118,7 @@ def _from_grid(table: Table, found: RatingColumns) -> Entries:
         users, user_ids = cells.ids(table, found.user)
     else:
         users, user_ids = pd.factorize(pd.Index(table.row_names or _numbered(len(values))))
-    notes = [*left_out(pd.Index(others).difference(names).tolist(), "text"), *notes_on(totals)]
+    notes = [*left_out(pd.Index(others).difference(names).tolist(), "text"), *notes_on(unused)]
     if has_gaps and (values == 0).any() and not found.are_counts:
         notes.append("The grid has empty cells, so its zeros are ratings.")
     item_ids = pd.Index(names) if table.how.header else _numbered(len(names))

@@ -11,27 +11,31 @@ WIDEST_LIST = 60
 MOST_COLUMNS = 500
 
 _USER = "user|customer|cust|client|member|reviewer|rater|visitor|person|buyer|shopper|reader|listener|viewer|player"
-_USER += "|student|respondent|diner|account|profile|session"
-_USER += "|kunden?|nutzer|benutzer|utilisateur|cliente|usuario|utente|klant|household"
+_USER += "|student|respondent|diner|patron|borrower|household|account|profile"
+_USER += "|kunden?|kund|nutzer|benutzer|utilisateur|cliente|usuario|utente|klant|klient"
 _ITEM = "item|movie|film|product|prod|book|song|track|artist|album|game|anime|article|business|restaurant|place|hotel"
 _ITEM += "|video|show|course|recipe|dish|joke|beer|wine|app|content|page"
 _ITEM += "|artikel|produkt|produit|producto|produto|prodotto|artículo|articolo"
 _KEY = "(id|idx|index|key|no|nr|num|number|nummer|code)"
-_COUNT = "count|quantity|qty|play|playcount|listen|click|view|purchase|visit|unit|time|hour|minute|weight"
+_KEY_OF = "(id|n|no|nº|num[eé]ro|número|code|c[oó]digo|codice|r[eé]f([eé]rence)?)(de|du)?"
+_COUNT = "count|quantity|qty|play|playcount|listen|click|view|purchase|visit|units|time|hour|minute|weight"
 
 # Each role's headings, the likeliest first. They are matched in lower case, with letters and digits alone.
 PATTERNS = {
     "user": [
         *(f"{word}{_KEY}" for word in _USER.split("|")),
-        f"({_USER})s?|uid|id({_USER})|(用户|客户|顾客|会员|买家|顧客|ユーザー|고객)(id|编号|名称?)?|клиент|покупатель",
+        f"({_USER})s?|uid|userpseudoid|kdnr|{_KEY_OF}({_USER})|клиент|покупатель"
+        "|(用户|客户|顾客|会员|买家|顧客|ユーザー|고객)(id|编号|(会员)?名称?)?",
         f"({_USER})name",
-        f"({_USER})?email(address)?",
+        f"({_USER}|billing)?email(address|billing)?",
+        f"session(s|name|{_KEY})?",
     ],
     "item": [
         *(f"{word}{_KEY}" for word in _ITEM.split("|")),
-        rf"(parent)?asin|isbn\d*|(line)?({_ITEM}|variant)?sku|stockcode|iid|(物品|商品|产品|电影|상품)(id|编号|编码|コード)?|артикул",
-        *(f"(id)?{word}s?" for word in _ITEM.split("|")),
-        f"(line)?({_ITEM})(name|title)|title|(商品|产品)名称?|товар",
+        rf"(parent)?asin|isbn\d*|(line)?({_ITEM}|variant)?sku|stockcode|iid|artnr|(物品|商品|产品|电影|상품)(id|编号|编码|コード)?|артикул",
+        *(f"(id)?{word}s?|{_KEY_OF}{word}" for word in _ITEM.split("|")),
+        f"(line|mastermetadata)?({_ITEM})(name|title)|title|productservice|(商品|产品)(名称?|标题)|товар",
+        "barcode|ean|upc|gtin",
     ],
     "rating": [
         "ratings?|评分|評価|bewertung|valoración|оценка",
@@ -40,13 +44,13 @@ PATTERNS = {
     ],
     "count": [
         "(?!.*(stock|inventory)).*(quantity|qty).*",
-        "menge|anzahl|quantité|cantidad|quantità|quantidade|aantal|количество|(购买)?数量|수량",
-        f"(n|num|total|numberof)?({_COUNT})s?(counts?|played|ordered|sold)?(?<!^time)|playtime|freq(uency)?",
+        "menge|anzahl|quantité|qté|cantidad|quantità|quantidade|aa?ntal|ilość|количество|(购买)?数量|수량",
+        f"(n|num|total|numberof)?({_COUNT})s?(counts?|played|ordered|sold)?(?<!^time)|playtime|msplayed|freq(uency)?",
         "(n|num|total|numberof)?orders|ordercount",
     ],
     "time": [
         r".*timestamp.*|ts|.*(时间|日期|日時)|.*datum|fecha|дата",
-        r"(unix.*|review|rating|event|date)?time|.*date.*|.*(ed|ing)(at|on)|when",
+        r"(unix.*|review|rating|event|date)?time|(?!.*birth).*date.*|.*(ed|ing)(at|on)|when",
     ],
     "title": [
         f"((line)?({_ITEM}))?title",
@@ -61,7 +65,7 @@ _ORDER = "order|invoice|basket|receipt|transaction|cart|bestell(ung)?|auftrags?|
 # Columns that say more of a line or of an item, and have no part in telling a list from a grid.
 DETAILS = {
     "order": [
-        f"({_ORDER}){_KEY}|(id|n|no|num[eé]ro|número)(de)?({_ORDER})|订单(号|编号|id)?|注文(番号|id)|(номер)?заказа?",
+        f"({_ORDER}){_KEY}|{_KEY_OF}({_ORDER})|订单(号|编号|id)?|注文(番号|id)|(номер)?заказа?",
         f"({_ORDER})(name)?",
     ],
     "category": [
@@ -77,7 +81,7 @@ DETAILS = {
 # Numbers that often stand beside purchases and clicks, and rate nothing.
 _OTHER = re.compile(
     f".*({_KEY}|price|cost|amount|total|revenue|age|year|month|day|week|zip|gender|sex|type|category|rank|position"
-    "|stock.*|inventory.*|available"
+    "|stock.*|inventory.*|available|birth|profit|renewals"
     "|order|invoice|basket|receipt|transaction|discount|disc|tax|sales|value|preis|betrag|rabatt|bestellung|prix|precio|号|价格?|金额)"
 )
 
@@ -96,7 +100,14 @@ def headed_roles(names: Sequence[str]) -> dict[str, str]:
         if found := next(matches, None):
             roles[role] = found
             del free[found]
+    if "count" in roles and _plain(roles.get("rating", "")) == "rate":  # on an invoice, that is the price
+        del roles["rating"]
     return roles
+
+
+def columns_headed_as(role: str, names: Sequence[str]) -> list[str]:
+    """List every column whose heading fits a role."""
+    return [name for name in names[:MOST_COLUMNS] if re.fullmatch("|".join(PATTERNS[role]), _plain(name))]
 
 
 def detail_column(detail: str, names: Sequence[str]) -> str | None:
@@ -135,7 +146,9 @@ class IdColumns:
             column_called(self.user, names) or named.get("user"),
             column_called(self.item, names) or named.get("item"),
         ]
-        return [name for name in ids if name] + ([] if all(ids) else list(names[:3]))
+        # Another column with such a heading stands in for one that turns out to be empty.
+        spare = [name for role in ("user", "item") if role in named for name in columns_headed_as(role, names)]
+        return [name for name in ids if name] + spare + ([] if all(ids) else list(names[:3]))
 
 
 def _plain(name: str) -> str:

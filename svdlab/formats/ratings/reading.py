@@ -90,7 +90,14 @@ def with_products(data: NamedRatings, table: Table) -> NamedRatings:
     key = columns.pop("key")
     if not columns:
         raise InputError(f"{table.name} needs a column of item ids and one of names: check the separator.")
-    unlisted = int(np.sum(cells.ids(table, key)[1].get_indexer(data.items) < 0))
+
+    def count_unlisted(column: str) -> int:
+        return int(np.sum(cells.ids(table, column)[1].get_indexer(data.items) < 0))
+
+    # A shop's table of products has ids and SKUs, and its orders may go by either.
+    if count_unlisted(key) == len(data.items) and table.frame.columns[0] not in columns.values():
+        key = min(key, table.frame.columns[0], key=count_unlisted)
+    unlisted = count_unlisted(key)
     if unlisted == len(data.items):
         raise InputError(
             f"No id in the column {quoted(key)} of {table.name} is an item, such as {quoted(data.items[0])}: "
