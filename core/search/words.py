@@ -20,7 +20,7 @@ _LETTER, _WITHIN_NUMBER = rf"[^\W_{UNSPACED}]", r"(?<=\d)(?:\.(?=\d)|,(?=\d{3}(?
 _RUN = re.compile(rf"([{UNSPACED}]+)|({_LETTER}+(?:(?:[{_MARKS}{_INVISIBLE}]|{_WITHIN_NUMBER}){_LETTER}*)*)")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _DROPPED = re.compile(f"[,{_INVISIBLE}]")
-_ACCENTS = re.compile("[\u0300-\u036f]")
+_ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05bd\u05c1\u05c2\u064b-\u0652]")  # with Hebrew's and Arabic's vowels
 
 _BREAKS = bytes(byte if byte > 127 or chr(byte).isalnum() or byte in b".," else 32 for byte in range(256)).lower()
 

@@ -166,8 +166,14 @@ def _sources(texts: Any, first_id: int = 0) -> tuple[tuple[Source, ...], tuple[s
     if is_path(texts) or (isinstance(given, list) and given and isinstance(given[0], os.PathLike)):
         return reading.sources_of([Path(path) for path in given]), tuple(map(str, given))
     pairs = enumerate(given, first_id) if isinstance(given, list) else given.items()
-    lines = (json.dumps({"id": as_text(name), "text": "" if pd.isna(text) else str(text)}) for name, text in pairs)
+    lines = (json.dumps({"id": as_text(name), "text": _text(text)}) for name, text in pairs)
     return (Source("(texts).jsonl", "\n".join(lines).encode()),), ()
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, bytes) or pd.api.types.is_list_like(value):
+        raise InputError(f"A document is a str, not of type {type(value).__name__}: give texts, or a DataFrame.")
+    return "" if pd.isna(value) else str(value)
 
 
 def _check_choice(value: str | None, choices: Any) -> None:

@@ -14,8 +14,6 @@ from svdlab.formats.outputs import Output, writing
 from svdlab.progress import Progress, silent
 
 if TYPE_CHECKING:
-    pass
-if TYPE_CHECKING:
     from svdlab.figures.content import Description
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON in place of the summary.")]

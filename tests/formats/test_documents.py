@@ -1,4 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
+from email.message import EmailMessage
 
 import pytest
 
@@ -34,6 +35,9 @@ def read(files, limits=None, **reading):
         ("a.htm", "<p>患者出现发热和咳嗽的症状".encode("gbk"), "患者出现发热和咳嗽的症状"),
         ("a.md", "[text](https://example.org/x)".encode("utf-16"), "text"),
         ("a.md", '[text](https://example.org/x "Tip")', "text"),
+        ("a.md", "Add a <script> tag.\n\nThen <style>p {}</style>wait.", "Add a <script> tag. Then wait."),
+        ("a.xhtml", '<head><title/><script src="a.js"/></head><p><ruby>漢<rt>かん</rt></ruby>字', "漢字"),
+        ("a.pdf", pdf("after COVID-", "19 came"), "after COVID-19 came"),
         ("README", "plain", "plain"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -193,3 +197,20 @@ def test_a_docx_of_one_part_gives_formulas_and_moved_text_once():
 def test_queries_in_a_text_file_keep_their_ids():
     queries = read_queries(Source("topics.txt", b"301\thigh water\n305\tlow tide\n"))
     assert (queries.ids, queries.texts) == (["301", "305"], ["high water", "low tide"])
+
+
+@pytest.mark.parametrize("packing", ["base64", "quoted-printable"])
+def test_mail_gives_its_words_once(packing):
+    message = EmailMessage()
+    message["Subject"] = "Grüße"
+    message.set_content("schöne Tage", cte=packing)
+    message.add_alternative("<p>schöne <b>Tage</b>", "html", "latin-1", packing)
+    message.add_attachment(bytes(range(256)), "image", "png", filename="map.png")
+    found = read({"a.eml": bytes(message), "b.mbox": (b"From a@b Mon Jan  1 2024\n" + bytes(message) + b"\n") * 2})
+    words = ["Grüße", "schöne", "Tage", "map.png"]
+    assert [text.split() for text in found.texts] == [words, words * 2]
+
+
+def test_text_within_nested_json_is_read():
+    found = read({"a.json": '[{"id": 1, "title": "Bees", "content": {"blocks": ["make", {"text": "honey"}]}}]'})
+    assert found.texts == ["Bees\nmake\nhoney"]

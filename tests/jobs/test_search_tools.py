@@ -200,3 +200,14 @@ def test_a_table_of_the_same_name_with_other_ids_replaces_nothing():
 def test_a_count_below_1_is_refused(wrong):
     with pytest.raises(InputError, match="at least 1"):
         svdlab.SearchIndex.build(NOTES).search("heat", **wrong)
+
+
+def test_arabic_and_hebrew_are_found_without_their_vowel_marks():
+    index = index_of({"ar": "الْمَكْتَبَةُ", "he": "שָׁלוֹם"})
+    assert [hits(index, word)[0].id for word in ("المكتبة", '"שלום"')] == ["ar", "he"]
+
+
+@pytest.mark.parametrize("document", [{"text": "bees"}, ["bees", "ants"], b"bees"])
+def test_a_document_that_is_no_text_is_refused(document):
+    with pytest.raises(InputError, match="A document is a str"):
+        svdlab.SearchIndex.build([document])

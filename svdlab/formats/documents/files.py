@@ -1,8 +1,12 @@
 """The text of one file."""
 
+import codecs
+import html
 import re
 import zipfile
 from collections.abc import Iterator
+from itertools import islice
+from typing import Any
 from xml.etree import ElementTree
 
 import webencodings
@@ -18,17 +22,19 @@ from svdlab.progress import Progress
 
 _OLD_OR_LOCKED_OFFICE = b"\xd0\xcf\x11\xe0"
 _BLOCKS = (
-    "address,article,aside,blockquote,br,button,caption,dd,div,dt,figcaption,footer,h1,h2,h3,h4,h5,h6,header,hr,"
-    "label,li,main,nav,option,p,pre,section,summary,td,th,title"
+    "address,article,aside,blockquote,br,button,caption,center,dd,div,dt,figcaption,footer,h1,h2,h3,h4,h5,h6,header,"
+    "hr,label,legend,li,main,nav,option,p,pre,section,summary,td,text,th,title"
 )
+# A parser of HTML takes all that follows one of these tags for its content, up to an end tag that may never come.
+_RAW_TEXT_TAG = r"(?i)<(script|style|title|textarea|iframe|template|noscript)(?=[\s/>])[^<>]*"
 _EMBEDDED_FILE = re.compile(r"data:[\w/+.-]+;base64,[\w+/=]+")
 # In a DOCX: what is deleted or moved away, and the copies of text boxes that are kept for older programs.
 _UNSEEN = {"del", "moveFrom", "Fallback", "pPr", "rt"}
-_BREAKS = {"tab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-", "p": "\n", "oMath": " "}
+_BREAKS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-", "p": "\n", "oMath": " "}
 
 
 def file_text(source: Source, encoding: str | None, limits: Limits, progress: Progress) -> str:
-    """PDF, DOCX and HTML give what a reader sees. Any other file must be text."""
+    """PDF, DOCX, HTML and mail give what a reader sees. Any other file must be text."""
     with source.open() as file:
         start = file.read(4096)
     if is_pdf(source):
@@ -45,6 +51,8 @@ def file_text(source: Source, encoding: str | None, limits: Limits, progress: Pr
         raise InputError(f"{source.name} is no document that svdlab reads: unpack it, or save it as DOCX or PDF.")
     if source.suffix in (".html", ".htm", ".xhtml"):
         return _html(read_text(source, encoding or _declared_encoding(source, start)))
+    if source.suffix in (".eml", ".mbox", ".mht", ".mhtml"):
+        return _mail(source, encoding)
     text = read_text(source, encoding)
     if "\0" in text[:10_000]:
         raise InputError(f"{source.name} is not a text file that svdlab reads: save it as text in UTF-8, or as PDF.")
@@ -54,7 +62,43 @@ def file_text(source: Source, encoding: str | None, limits: Limits, progress: Pr
 def _markdown(text: str) -> str:
     from markdown_it import MarkdownIt
 
-    return _html(MarkdownIt().enable(["table", "strikethrough"]).render(_EMBEDDED_FILE.sub("data", text)))
+    def inline_tag(renderer: object, tokens: Any, at: int, *_: object) -> str:
+        """Keep a tag that a sentence only speaks of, as in “add a <script> tag”, from hiding the rest of the file."""
+        tag, later = str(tokens[at].content), (token.content for token in islice(tokens, at, None))
+        is_open = (raw := re.match(_RAW_TEXT_TAG, tag)) and f"</{raw[1]}>" not in later
+        return html.escape(tag) if is_open else tag
+
+    parser = MarkdownIt().enable(["table", "strikethrough"])
+    parser.add_render_rule("html_inline", inline_tag)
+    return _html(parser.render(_EMBEDDED_FILE.sub("data", text)))
+
+
+def _mail(source: Source, encoding: str | None) -> str:
+    """Read the subject, the people, the date and the body of each message. On disk these are often encoded."""
+    from email import message_from_bytes, policy
+
+    pieces, data = [], source.read().removeprefix(codecs.BOM_UTF8).lstrip()
+    with source.parsing("mail"):
+        for raw in re.split(rb"(?m)^From .*\n(?=[!-~]+:)", data) if source.suffix == ".mbox" else [data]:
+            message = message_from_bytes(raw, policy=policy.default)
+            pieces += [str(message.get(name, "")) for name in ("subject", "from", "to", "cc", "date")]
+            for part in message.walk():
+                if part.get_content_type() == "multipart/alternative":  # the same words, in the fullest form last
+                    forms = [form for form in part.iter_parts() if form.get_body(("html", "plain")) is not None]
+                    part.set_payload([*forms[-1:]])
+                elif part.get_content_type() in ("text/plain", "text/html"):
+                    text = _part_text(source.name, part, encoding)
+                    pieces.append(_html(text) if part.get_content_subtype() == "html" else text)
+                else:
+                    pieces.append(part.get_filename(""))
+    return "\n".join(filter(None, pieces))
+
+
+def _part_text(name: str, part: Any, encoding: str | None) -> str:
+    content, declared = part.get_payload(decode=True), webencodings.lookup(part.get_content_charset(""))
+    if declared and not encoding:
+        return str(webencodings.decode(content, declared)[0])
+    return read_text(Source(name, content), encoding)
 
 
 def _declared_encoding(source: Source, start: bytes) -> str | None:
@@ -68,8 +112,8 @@ def _declared_encoding(source: Source, start: bytes) -> str | None:
 def _html(markup: str) -> str:
     from selectolax.lexbor import LexborHTMLParser
 
-    page = LexborHTMLParser(markup)
-    page.strip_tags(["script", "style", "template", "noscript"])
+    page = LexborHTMLParser(re.sub(_RAW_TEXT_TAG + "/>", "", markup))  # XHTML writes an empty one as <script/>
+    page.strip_tags(["script", "style", "template", "noscript", "iframe", "rt", "rp"])
     for block in page.css(_BLOCKS):  # other tags may stand within a word
         block.insert_before("\n")
         block.insert_after("\n")

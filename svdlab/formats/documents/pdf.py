@@ -124,4 +124,4 @@ def _unwrapped(text: str) -> str:
         is_compound = head in known and tail in known and head + tail not in known
         return cut[1] + "-" * is_compound + cut[2] + PAGE_BREAK * (PAGE_BREAK in cut[0])
 
-    return _WRAPPED.sub("", _HYPHENATED.sub(mended, text))
+    return _WRAPPED.sub("", re.sub("[\x02\ufffe]", "-", _HYPHENATED.sub(mended, text)))  # as in COVID-19

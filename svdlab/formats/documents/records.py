@@ -89,7 +89,7 @@ def json_records(source: Source, columns: TextColumns, encoding: str | None, lim
     del text
     rows = [row if isinstance(row, dict) else {"text": row} for row in _unwrapped(rows)]
     keys = dict.fromkeys(key for row in rows for key in row)
-    with_words = [key for key in keys if any(type(row.get(key)) in (str, list) for row in rows)]
+    with_words = [key for key in keys if any(_has_words(row.get(key)) for row in rows)]
     id_columns, text_columns, notes = _choose_columns(source.name, list(keys), with_words, columns)
     cells = {
         key: [_as_text(row.get(key)) for row in rows]
@@ -156,9 +156,20 @@ def _unwrapped(rows: list[Any]) -> list[Any]:
     return [{**(text if isinstance(text, dict) else {"text": text}), "_id": name} for name, text in rows[0].items()]
 
 
+def _has_words(value: object) -> bool:
+    return type(value) in (str, list) or (isinstance(value, dict) and any(map(str.isalpha, _as_text(value))))
+
+
 def _as_text(value: object) -> str:
-    if isinstance(value, list):
-        return "\n".join(part for part in value if isinstance(part, str))
+    """Write a JSON value as text. A list or an object gives all the texts within it, at any depth."""
+    if isinstance(value, list | dict):
+        texts, waiting = list[str](), list[object]([value])
+        while waiting:
+            if isinstance(part := waiting.pop(), list | dict):
+                waiting += reversed(part.values() if isinstance(part, dict) else part)
+            elif isinstance(part, str):
+                texts.append(part)
+        return "\n".join(texts)
     if isinstance(value, bool):
         return json.dumps(value)
     return str(value) if isinstance(value, str) else ""
