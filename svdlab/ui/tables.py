@@ -88,7 +88,7 @@ def _box(
     is_open = table is None or replace(options, sheet=None) != AUTOMATIC
     title = literal(f"{source.name}: {_summary(table) if table else 'how to read it'}")
     with place:
-        box = layout.folded(title, expanded=is_open, icon=":material/table:")
+        box = layout.folded(title, key=page_key(f"{name} {title} {is_open}"), expanded=is_open, icon=":material/table:")
     if not box:
         return
     with box:

@@ -15,6 +15,14 @@ def test_a_role_is_changed_in_the_editor_and_the_link_holds_no_column_name(visit
     assert "roles" in visitor.page.url and "secret" not in visitor.page.url
 
 
+def test_the_same_file_can_be_open_in_two_boxes(visit):
+    visitor = visit("pca")
+    for uploader in 0, -1:
+        visitor.upload({"mine.csv": TABLE}, uploader)
+    expect(visitor.page.get_by_text("mine.csv: 23 rows")).to_have_count(2)
+    assert not visitor.errors
+
+
 def test_two_plausible_readings_are_offered_to_pick_with_a_click(visit):
     visitor = visit("matrix")
     visitor.upload({"prices.csv": b"a;b\n1.234;5\n7;2.500\n3;4\n"})

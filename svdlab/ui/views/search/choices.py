@@ -42,6 +42,7 @@ FOLDER, COLUMN, VALUES = (f"{PRIVATE}{name}" for name in ("folder", "column", "v
 
 def open_documents(sources: tuple[Source, ...]) -> tuple[Collection, Index | None, DocumentFiles]:
     """Open the collection, with its index if one was uploaded. Documents beside an index are added to it."""
+    settings.reset_on_change(["lines", "encoding"], sources[0])
     saved_file, sources = adding.separate_index(sources)
     only = sources[0] if len(sources) == 1 else None
     if saved_file:
