@@ -3,6 +3,7 @@
 from svdlab.errors import InputError
 from svdlab.formats.bundles import gunzipped, unzipped
 from svdlab.formats.documents import records
+from svdlab.formats.documents.files import DOCUMENT_SUFFIXES
 from svdlab.formats.kinds import Family
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.ratings.headings import roles_by_name
@@ -35,7 +36,7 @@ def suitable_pages(sources: tuple[Source, ...], *, limits: Limits = COMMAND_LIMI
             raise source.not_a("a picture, a video, a table or a document that svdlab reads")
     if source.suffix == ".zip":
         return _for_zip(unzipped([source], limits), limits)
-    if source.suffix in (".docx", ".md", ".markdown", ".html", ".htm", *records.JSON_SUFFIXES):
+    if source.suffix in (*DOCUMENT_SUFFIXES, *records.JSON_SUFFIXES):
         return ["search"]
     return _for_table(source, limits)
 

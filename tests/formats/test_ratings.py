@@ -399,3 +399,23 @@ def test_a_grid_whose_names_mostly_repeat_is_asked_about():
 def test_products_are_named_by_their_ids_where_their_skus_fit_no_item():
     names = Source("n.csv", b"ID,SKU,Name\n101,T-1,Tea\n102,J-1,Jam\n")
     assert list(opened(csv(CLEAN), names=names).titles[:2]) == ["Tea", "Jam"]
+
+
+@pytest.mark.parametrize("guest", ["", "0", "Guest"])
+def test_order_lines_with_no_customer_or_no_sku_are_kept(guest):
+    lines = ["1,ann,T1,Tea", "1,,J1,Jam", "2,bob,,Tea", "2,bob,,Honey", *(f"{n},{guest},,Honey" for n in range(3, 10))]
+    data = opened("\n".join(["Order ID,Customer ID,SKU,Product name,Quantity", *(f"{line},1" for line in lines)]))
+    bought = {(user, item) for user, item, _ in triples(data)}
+    guests = {(f"guest {n}", "Honey") for n in range(3, 10)}
+    assert bought == {("ann", "T1"), ("ann", "J1"), ("bob", "T1"), ("bob", "Honey")} | guests
+    assert list(data.labels) == ["Honey", "Jam", "Tea"]
+
+
+def test_customer_0_stays_a_customer_and_a_line_of_an_unclear_order_is_skipped():
+    data = opened("Order ID,Customer ID,SKU,Quantity\n1,0,a,1\n1,1,b,1\n1,,c,1\n2,0,b,1\n")
+    assert list(data.users) == ["0", "1"] and "Skipped, with no user: 1 row." in data.notes
+
+
+def test_an_item_is_in_stock_if_any_location_has_it():
+    names = Source("stock.csv", b"sku,name,location,stock\na,Tea,North,3\na,Tea,South,0\nb,Jam,North,0\n")
+    assert list(open_ratings(Source("orders.csv", b"user,item\n1,a\n2,b\n2,a\n"), names=names).stock) == ["3", "0"]

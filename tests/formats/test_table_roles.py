@@ -98,6 +98,11 @@ def test_a_typed_matrix_in_other_notations(typed):
     assert read(typed).matrix().values.tolist() == [[2, 0.5], [-3, 4]]
 
 
+@pytest.mark.parametrize("typed", ["1 2 | 5\n3 400 | 6", "1, 2 | 5\n3, 400 | 6\n", "[1 2|5; 3 400|6]"])
+def test_the_bar_of_an_augmented_matrix_is_passed_over(typed):
+    assert read(typed).matrix().values.tolist() == [[1, 2, 5], [3, 400, 6]]
+
+
 def test_a_parquet_index_is_never_a_measure():
     MEASURES.set_axis([50, 3, 77, 8, 1, 20]).to_parquet(file := io.BytesIO())
     assert read(file.getvalue(), "t.parquet").with_role("measure") == ["a", "b"]

@@ -25,6 +25,7 @@ def array():
 
 TABLE = b"height,weight\n1.5,60\n1.8,75\n1.7,64\n"
 FILES = {
+    "letter.eml": (b"Subject: Figures\nTo: a@example.com\n\n1,2\n3,4\n5,6\n", "search"),
     "a.png": (picture("PNG"), "compress"),
     "picture without an ending": (picture("JPEG"), "compress"),
     "a.gif": (picture("GIF", 3), "background"),

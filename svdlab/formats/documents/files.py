@@ -20,6 +20,10 @@ from svdlab.formats.source import Source
 from svdlab.formats.text import read_text
 from svdlab.progress import Progress
 
+HTML_SUFFIXES, MARKDOWN_SUFFIXES = (".html", ".htm", ".xhtml"), (".md", ".markdown")
+MAIL_SUFFIXES = ".eml", ".mbox", ".mht", ".mhtml"
+DOCUMENT_SUFFIXES = ".docx", *HTML_SUFFIXES, *MARKDOWN_SUFFIXES, *MAIL_SUFFIXES
+
 _OLD_OR_LOCKED_OFFICE = b"\xd0\xcf\x11\xe0"
 _BLOCKS = (
     "address,article,aside,blockquote,br,button,caption,center,dd,div,dt,figcaption,footer,h1,h2,h3,h4,h5,h6,header,"
@@ -49,14 +53,14 @@ def file_text(source: Source, encoding: str | None, limits: Limits, progress: Pr
         return _docx(source, limits)
     if start.startswith(b"PK\x03\x04") or source.suffix == ".zip":
         raise InputError(f"{source.name} is no document that svdlab reads: unpack it, or save it as DOCX or PDF.")
-    if source.suffix in (".html", ".htm", ".xhtml"):
+    if source.suffix in HTML_SUFFIXES:
         return _html(read_text(source, encoding or _declared_encoding(source, start)))
-    if source.suffix in (".eml", ".mbox", ".mht", ".mhtml"):
+    if source.suffix in MAIL_SUFFIXES:
         return _mail(source, encoding)
     text = read_text(source, encoding)
     if "\0" in text[:10_000]:
         raise InputError(f"{source.name} is not a text file that svdlab reads: save it as text in UTF-8, or as PDF.")
-    return _markdown(text) if source.suffix in (".md", ".markdown") else text
+    return _markdown(text) if source.suffix in MARKDOWN_SUFFIXES else text
 
 
 def _markdown(text: str) -> str:

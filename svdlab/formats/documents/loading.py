@@ -18,7 +18,7 @@ from svdlab.progress import Progress, stage
 from svdlab.wording import listed, unique_names
 
 FORMATS = (
-    "TXT, Markdown, HTML, PDF, DOCX, or a zip of them; a table or JSON Lines with a column of text; "
+    "TXT, Markdown, HTML, PDF, DOCX, mail, or a zip of them; a table or JSON Lines with a column of text; "
     "a term × document matrix; or a saved index."
 )
 

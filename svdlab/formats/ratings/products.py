@@ -51,14 +51,19 @@ def line_columns(table: Table, item: str, taken: Sequence[str | None]) -> dict[s
     }
 
 
-def by_item(table: Table, key: str, column: str, items: "pd.Index[str]", times: Array | None = None) -> "pd.Index[str]":
-    """Return each item's cell in the latest row that has one, or else an empty text."""
+def by_item(table: Table, key: str, column: str, items: "pd.Index[str]", order: Array | None = None) -> "pd.Index[str]":
+    """Return each item's cell in the last row that has one, by `order` if that is given; or else an empty text."""
     (keys, key_ids), (values, texts) = cells.ids(table, key), cells.ids(table, column)
     rows = np.flatnonzero((keys >= 0) & (values >= 0))
-    rows = rows if times is None else rows[np.argsort(times[rows], kind="stable")]
+    rows = rows if order is None else rows[np.argsort(order[rows], kind="stable")]
     value_of = np.full(len(key_ids) + 1, -1)
     value_of[keys[rows]] = values[rows]
     return texts.append(pd.Index([""], dtype="str"))[value_of[key_ids.get_indexer(items)]]
+
+
+def rows_in_stock(table: Table, column: str) -> Array:
+    levels, texts = cells.ids(table, column)
+    return np.asarray(np.append(is_in_stock(texts), False)[levels])
 
 
 def is_in_stock(stock: "pd.Index[str]") -> Array:
@@ -76,5 +81,5 @@ def is_in_stock(stock: "pd.Index[str]") -> Array:
 
 def _describes(table: Table, title: str, item: str) -> bool:
     """Whether the column goes with the item, unlike the title of a review or the name of a user."""
-    pairs = table.frame[[item, title]].iloc[:100_000].drop_duplicates()
+    pairs = table.frame[[item, title]].iloc[:100_000].dropna(subset=item).drop_duplicates()
     return bool(len(pairs) < 1.5 * pairs[item].nunique())

@@ -1,5 +1,6 @@
 """From a table to ratings with their ids, and the tables that go with them: item names, and pairs to predict."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -16,7 +17,8 @@ from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.ratings import cells
 from svdlab.formats.ratings.arrangement import DETECTED, RatingColumns, detect_columns
 from svdlab.formats.ratings.entries import usable_entries
-from svdlab.formats.ratings.products import by_item, line_columns, product_columns
+from svdlab.formats.ratings.gaps import with_ids_filled
+from svdlab.formats.ratings.products import by_item, line_columns, product_columns, rows_in_stock
 from svdlab.formats.tables import Table
 from svdlab.wording import counted, listed, quoted
 
@@ -56,6 +58,7 @@ def read_ratings(table: Table, overrides: RatingColumns = DETECTED, *, limits: L
     unwanted = [name for name, role in table.options.roles if role == "left-out"]
     table = replace(table, cells=table.frame.drop(columns=unwanted, errors="ignore")) if unwanted else table
     found, doubts = detect_columns(table, overrides)
+    table = with_ids_filled(table, found)
     entries, kept = usable_entries(table, found, may_ask=overrides.meaning is None)
     notes = [*table.notes, *doubts, *entries.notes]
     if not (count := int(kept.sum())):
@@ -104,16 +107,20 @@ def with_products(data: NamedRatings, table: Table) -> NamedRatings:
             "put the items' ids first, and their names second."
         )
     note = (f"{table.name} has no row for {counted(unlisted, 'item')}.",) if unlisted else ()
-    return replace(_described(data, table, key, columns), notes=data.notes + note)
+    order = None
+    if "stock" in columns:  # with a row for each location, an item is in stock if any of them has it
+        with suppress(InputError):  # cells that cannot be read are named when the stock is used
+            order = rows_in_stock(table, columns["stock"])
+    return replace(_described(data, table, key, columns, order), notes=data.notes + note)
 
 
 def _described(
-    data: NamedRatings, table: Table, key: str, columns: dict[str, str], times: Array | None = None
+    data: NamedRatings, table: Table, key: str, columns: dict[str, str], order: Array | None
 ) -> NamedRatings:
     """Add these details of the items. Where the table is silent, what was known stays, and an id stands for a name."""
     details: dict[str, Any] = {}
     for detail, column in columns.items():
-        texts, known = by_item(table, key, column, data.items, times), getattr(data, detail)
+        texts, known = by_item(table, key, column, data.items, order), getattr(data, detail)
         known = data.items if known is None and detail == "titles" else known
         details[detail] = texts if known is None else texts.where(texts != "", known)
     return replace(data, **details)

@@ -17,6 +17,8 @@ _LATEX_DECORATION = re.compile(r"\\(left|right|[bB]igg?[lr]?)\W|\\[,;! ]|\s")
 _LATEX_OPERATION = re.compile(r"([-+*\d]|\\cdot|\\times|\\pi|\\([dt]?frac|sqrt)[^=$]*)@|@([-+*/^']|\\cdot|\\times)")
 _DECIMAL_COMMAS = re.compile(r"\d,\d+ +[-+]?\d|\d +[-+]?\d+,\d")
 _ONE_OR_TWO = re.compile(r"\s*-?\d+,\d+( *; *-?\d+,\d+)+;?\s*")
+# Several entries and then one bar. In a table, 1 234|5 and 1,5|2 would be two cells each.
+_AUGMENTED = re.compile(r"(?!.*\d,\d)[^\s|]+\s+[^\s|][^|]*(?<! \d{3})\|[^|]+")
 _FULL_WIDTH = str.maketrans("，；［］【】（）\u3000", ",;[][]() ")
 _CELL = re.compile(r"(?:[^\s,;()]|\((?:[^()]|\([^()]*\))*\)|[()])+")
 # Text without brackets is taken for a typed matrix only up to this length.
@@ -109,17 +111,20 @@ def _without_brackets(name: str, text: str, decimal: str | None) -> list[list[st
     """Take rows that are separated by semicolons, or that hold an expression. Anything else is an ordinary table."""
     if _ONE_OR_TWO.fullmatch(text) and not decimal:
         raise _ambiguous_commas(name, "a matrix of two columns", "one row with decimal commas")
-    rows = _cells(re.split(r"[;\n]", text))
+    rows = _cells(lines := re.split(r"[;\n]", text))
     cells = [cell for row in rows for cell in row]
     if decimal == "," or len(set(map(len, rows))) != 1 or any(_entry(cell) is None for cell in cells):
         return None
     is_one_line = "\n" not in text.strip() and len(rows) > 1 and len(rows[0]) > 1
     ends_rows = len(rows[0]) > 1 and ";" in text and not re.search(r";[ \t]*\S", text)
     has_expression = re.search(r"sqrt|√|\bpi\b|π", text) or _COMPLEX.search(text)
-    return rows if is_one_line or ends_rows or has_expression else None
+    is_augmented = all(_AUGMENTED.fullmatch(line.strip()) for line in lines if line.strip()) and bool(rows)
+    return rows if is_one_line or ends_rows or has_expression or is_augmented else None
 
 
 def _cells(lines: list[str]) -> list[list[str]]:
+    """Cut each line into entries. The one bar in a row of an augmented matrix is none."""
+    lines = [line.replace("|", " ") if line.count("|") == 1 else line for line in lines]
     return [cells for line in lines if (cells := _CELL.findall(_SPACED_IMAGINARY.sub(r"\1", line)))]
 
 

@@ -10,7 +10,7 @@ from svdlab.errors import InputError
 from svdlab.formats.limits import COMMAND_LIMITS, Limits
 from svdlab.formats.ratings import cells
 from svdlab.formats.ratings.headings import detail_column, headed_roles, may_rate
-from svdlab.formats.ratings.products import IN_STOCK, OUT_OF_STOCK, is_in_stock
+from svdlab.formats.ratings.products import IN_STOCK, OUT_OF_STOCK, is_in_stock, rows_in_stock
 from svdlab.formats.ratings.reading import NamedRatings
 from svdlab.formats.source import Source
 from svdlab.formats.tables import Table, TableOptions, read_table
@@ -100,8 +100,7 @@ def _named_in(source: Source, data: NamedRatings, notes: list[str], limits: Limi
     table, column = _naming_column(source, data.items, keys, limits)
     codes, written = cells.ids(table, column)
     if by_stock and (stock := detail_column("stock", table.frame.columns.tolist()) or _amount_column(table, column)):
-        levels, texts = cells.ids(table, stock)
-        codes = codes[np.append(is_in_stock(texts), False)[levels]]
+        codes = codes[rows_in_stock(table, stock)]
     written = written[np.unique(codes[codes >= 0])]
     if not by_stock and (category := detail_column("category", table.frame.columns.tolist())):
         kinds, texts = cells.ids(table, category)  # a row with a category and no item stands for all of that
