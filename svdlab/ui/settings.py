@@ -87,14 +87,14 @@ def choice(label: str, titles: Mapping[T, str], name: str, default: T | None = N
 
 def menu(label: str, titles: Mapping[T, str], name: str, default: T | None = None, **style: Any) -> T:
     """Offer options in a menu. The link holds the key, so the titles may come from the visitor's file."""
-    bound = url_bound(name, next(iter(titles)) if default is None else default, titles.__contains__, _menu_name(titles))
+    bound = url_bound(name, next(iter(titles)) if default is None else default, titles.__contains__, menu_name(titles))
     chosen: T = st.selectbox(label, list(titles), format_func=titles.__getitem__, **style, **bound)
     return chosen
 
 
 def optional(label: str, titles: Mapping[T, str], name: str, placeholder: str = "automatic", **style: Any) -> T | None:
     """Offer options in a menu that may stay empty."""
-    bound = url_bound(name, None, titles.__contains__, _menu_name(titles))
+    bound = url_bound(name, None, titles.__contains__, menu_name(titles))
     chosen: T | None = st.selectbox(
         label, list(titles), None, titles.__getitem__, placeholder=placeholder, **style, **bound
     )
@@ -103,8 +103,13 @@ def optional(label: str, titles: Mapping[T, str], name: str, placeholder: str = 
 
 def several(label: str, titles: Mapping[int, str], name: str, **style: Any) -> list[int]:
     """Offer options of which any number may be chosen."""
-    bound = url_bound(name, list[int](), all_among(titles), _menu_name(titles))
+    bound = url_bound(name, list[int](), all_among(titles), menu_name(titles))
     return st.multiselect(label, titles, format_func=titles.__getitem__, **style, **bound)
+
+
+def menu_name(titles: Mapping[Any, str]) -> str:
+    """Name a menu by its titles. The browser answers with a title, so an old menu would send one of the file before."""
+    return f" {hash(frozenset(titles.items()))}"
 
 
 def all_among(options: Container[int]) -> Valid:
@@ -150,11 +155,6 @@ def rank_rule(highest: int, default: int, kinds: Sequence[RuleKind] = tuple(RULE
         case "noise":
             st.caption("Keeps the singular values above Gavish and Donoho's threshold for noise.")
             return RankRule(kind)
-
-
-def _menu_name(titles: Mapping[Any, str]) -> str:
-    """Name a menu by its titles. The browser answers with a title, so an old menu would send one of the file before."""
-    return f" {hash(frozenset(titles.items()))}"
 
 
 def _store() -> dict[str, str]:

@@ -170,12 +170,19 @@ def _role_editor(name: str, table: Table, found: Mapping[str, ColumnRole]) -> No
         role, reason = found[names[at]]
         return names[at] if role == "measure" or reason == TEXT else f"{names[at]} ({reason})"
 
+    titles = {at: title(at) for at in places}
     for column, (role, label) in zip(st.columns(len(ROLES)), ROLES.items(), strict=True):
-        key = page_key(f"{name} {role}")
+        key = page_key(f"{name} {role}{settings.menu_name(titles)}")
         st.session_state[key] = members = [at for at in places if chosen.get(names[at], found[names[at]].role) == role]
         on_change = partial(change, key, role, members)
         column.multiselect(
-            label, places, format_func=title, key=key, on_change=on_change, placeholder="none", select_all=False
+            label,
+            places,
+            format_func=titles.__getitem__,
+            key=key,
+            on_change=on_change,
+            placeholder="none",
+            select_all=False,
         )
     st.caption("Every other column is a measure.")
 

@@ -115,8 +115,9 @@ def _spots(merged: MergedPhotos, fills: Fills) -> None:
         layout.draw(figures.spots(merged, fills, run))
     with choosing:
         spot = settings.menu("Spot", as_titled(range(1, len(merged.spots) + 1)), "spot")
-        views, key = photos.spot_in_each(merged, spot), settings.page_key("filled from")
+        views = photos.spot_in_each(merged, spot)
         titles = {0: "The photos that agree most"} | {number: f"Photo {number}" for number in views}
+        key = settings.page_key(f"filled from{settings.menu_name(titles)}")
 
         def keep() -> None:
             chosen = dict(fills) | {spot: st.session_state[key]}
