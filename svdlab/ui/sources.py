@@ -142,13 +142,17 @@ def _files(name: str) -> tuple[Source, ...]:
 
 
 def _take(name: str, widget: str, many: bool) -> None:
-    given = st.session_state[widget] if many else [st.session_state[widget]]
+    """Keep an uploader's new files. It may report again before it is emptied, with those that were taken already."""
+    taken: set[str] = st.session_state.setdefault("taken uploads", set())
+    held = st.session_state[widget] if many else [st.session_state[widget]]
+    given = [file for file in held if file and file.file_id not in taken]
     arrived = [file for file in given if hasattr(file, "getvalue")]  # one that was lost on the way has only an id
     sources = [Source(file.name, file.getvalue()) for file in arrived]
     for file in arrived:
         drop_upload(file.file_id)
-    del st.session_state["uploads"]  # a new key is the only way to empty an uploader
-    if len(arrived) < len(list(filter(None, given))):
+        taken.add(file.file_id)
+    st.session_state.pop("uploads", None)  # a new key is the only way to empty an uploader
+    if len(arrived) < len(given):
         st.session_state[f"{page_key(name)} refusal"] = "The upload was lost with the connection: upload it again."
     elif not QUEUE.has_room():
         st.session_state[f"{page_key(name)} refusal"] = (
