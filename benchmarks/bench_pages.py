@@ -3,7 +3,6 @@
 Set PAGES to a list of names to time only those.
 """
 
-import contextlib
 import os
 import tempfile
 import time
@@ -40,6 +39,8 @@ DRAG = """async canvas => {
   observer.disconnect()
   return 1000 * pictures / (performance.now() - start)
 }"""
+# A single click varies too much, so on the samples the median of this many counts.
+ROUNDS = 3
 VIEWS = {"compress": ["Smallest file", "Denoise"]}
 
 
@@ -107,11 +108,10 @@ def with_upload(visitor, name, title, path):
         yield from everything(visitor, f"{title}, {view}")
 
 
-def run(data):
-    entries = [entry for entry in JOBS if entry.name in os.environ.get("PAGES", entry.name)]
-    with chromium() as browser, tempfile.TemporaryDirectory() as scratch, contextlib.ExitStack() as stack:
-        start = time.perf_counter()
-        server, url = stack.enter_context(served())
+def on_samples(browser, entries):
+    """Start a server, and visit every page twice. The second visit also tries each setting."""
+    start = time.perf_counter()
+    with served() as (_, url):
         yield Row("Server starts to listen", time.perf_counter() - start)
         for state in "cold", "warm":
             visitor = Visitor(browser, url)
@@ -124,6 +124,10 @@ def run(data):
                     yield from sliders(visitor, f"{entry.title}, sample", visitor.page)
                     yield from choices(visitor, f"{entry.title}, sample")
             visitor.close()
+
+
+def on_uploads(browser, entries):
+    with tempfile.TemporaryDirectory() as scratch, served() as (server, url):
         for entry in entries:
             file_name, sizes = FILES[entry.name]
             for size, make in sizes.items():
@@ -133,3 +137,12 @@ def run(data):
                 yield from with_upload(visitor, entry.name, f"{entry.title}, {size}", path)
                 yield Row(f"{entry.title}, {size}: the server then holds", remark=f"{megabytes(server.pid):.0f} MB")
                 visitor.close()
+
+
+def run(data):
+    entries = [entry for entry in JOBS if entry.name in os.environ.get("PAGES", entry.name)]
+    with chromium() as browser:
+        rounds = [list(on_samples(browser, entries)) for _ in range(ROUNDS)]
+        for rows in zip(*rounds, strict=True):
+            yield sorted(rows, key=lambda row: row.seconds or 0)[ROUNDS // 2]
+        yield from on_uploads(browser, entries)
