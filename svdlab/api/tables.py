@@ -93,4 +93,4 @@ def table_options(options: Mapping[str, Any]) -> TableOptions:
 
 
 def _names(one_or_more: Any) -> tuple[str, ...]:
-    return tuple(map(as_text, np.atleast_1d(np.array(one_or_more, object))))
+    return tuple(map(as_text, one_or_more if pd.api.types.is_list_like(one_or_more) else [one_or_more]))

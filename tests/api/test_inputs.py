@@ -79,3 +79,9 @@ def test_a_stock_table_is_read_by_its_words_whatever_their_heading(tmp_path):
     (stock := tmp_path / "s.csv").write_text("product_id,status\n101,out of stock\n102,in stock\n")
     orders = pd.DataFrame({"user": list("aaabbbcc"), "item": [100, 101, 102, 100, 101, 102, 100, 101]})
     assert svdlab.Recommender().fit(orders).recommend(items=["100"], stock=stock)["item"].tolist() == ["102"]
+
+
+@pytest.mark.filterwarnings("ignore::svdlab.errors.InputNote")
+def test_a_column_of_names_labels_the_completed_rows():
+    frame = pd.DataFrame({"town": ["Ulm", "Hof", "Aue"], "a": [1, 2, 3], "b": [2, np.nan, 6]})
+    assert list(svdlab.complete(frame).matrix.index) == ["Ulm", "Hof", "Aue"]

@@ -214,3 +214,20 @@ def test_mail_gives_its_words_once(packing):
 def test_text_within_nested_json_is_read():
     found = read({"a.json": '[{"id": 1, "title": "Bees", "content": {"blocks": ["make", {"text": "honey"}]}}]'})
     assert found.texts == ["Bees\nmake\nhoney"]
+
+
+@pytest.mark.parametrize(
+    ("message", "words"),
+    [
+        ("Content-Type: message/rfc822\n\nSubject: tides\n\nhigh", "tides high"),
+        ("Content-Type: text/plain; charset=us-ascii\n\ncafé", "café"),
+        ('To: Undisclosed:;, <>\nCc: "\n\nhello', 'Undisclosed:;, <> " hello'),
+        (
+            "Content-Type: multipart/alternative; boundary=b\n\n--b\n\nplain\n"
+            "--b\nContent-Type: text/html\n\n<img src=a.png>\n--b--",
+            "plain",
+        ),
+    ],
+)
+def test_untidy_mail_keeps_its_words(message, words):
+    assert read({"a.eml": message.encode()}).texts[0].split() == words.split()

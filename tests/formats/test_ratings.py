@@ -419,3 +419,22 @@ def test_customer_0_stays_a_customer_and_a_line_of_an_unclear_order_is_skipped()
 def test_an_item_is_in_stock_if_any_location_has_it():
     names = Source("stock.csv", b"sku,name,location,stock\na,Tea,North,3\na,Tea,South,0\nb,Jam,North,0\n")
     assert list(open_ratings(Source("orders.csv", b"user,item\n1,a\n2,b\n2,a\n"), names=names).stock) == ["3", "0"]
+
+
+@pytest.mark.parametrize(
+    ("headings", "line"),
+    [
+        ("user,movie,rate,views", "{user},{item},{stars},7"),
+        ("user,title,rating,n_page", "{user},{item},{stars},{stars}00"),
+        ("Timestamp,Name,Movie,Rating,Comment", "2025-03-01,{user},{item},{stars},fine"),
+    ],
+)
+def test_a_further_column_takes_no_role_from_an_evident_list(headings, line):
+    rated = {("ann", "Up", 5), ("ann", "Jaws", 2), ("bob", "Up", 3)}
+    lines = [line.format(user=user, item=item, stars=stars) for user, item, stars in sorted(rated)]
+    assert triples(opened("\n".join([headings, *lines]))) == rated
+
+
+def test_row_numbers_before_order_lines_do_not_make_a_grid():
+    lines = pd.DataFrame({"CustomerID": [7, 7, 7, 8, 8], "Description": list("abcab"), "Quantity": [1, 2, 1, 1, 3]})
+    assert triples(opened(lines.to_csv())) == triples(opened(lines.to_csv(index=False)))

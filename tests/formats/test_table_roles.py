@@ -112,3 +112,22 @@ def test_a_video_is_called_a_video():
     with pytest.raises(InputError, match="video") as refusal:
         read(b"\0\0\0\x18ftypmp42" + bytes(100), "clip.mp4")
     assert "UTF-8" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ann,6,5,4,3,2,1\nBob,1,3,2,6,5,4\nCy,2,1,4,3,6,5\nDi,3,6,1,2,4,5\nEd,4,2,6,5,1,3",
+        "Ann,5,4,0,0,0\nBob,1,0,2,4,0\nCy,0,5,4,0,1\nDi,4,0,5,2,0\nEd,3,5,0,2,1",
+        "gene,WT,WT,KO,KO\nGAPDH,90,91,95,99\nTP53,4,1,7,2\nBRCA1,3,9,2,5\nCDK2,8,2,6,3\nSOX9,1,7,2,4",
+    ],
+)
+def test_a_first_row_that_is_in_order_by_chance_is_data(text):
+    assert read(text).shape[0] == 5
+
+
+@pytest.mark.parametrize(
+    "typed", ["np.uint8([[1, 2]])", "Exercise 3\n% Table 2\n\\begin{bmatrix} 1 & 2 \\end{bmatrix}"]
+)
+def test_a_type_or_a_caption_is_no_operation(typed):
+    assert read(typed).matrix().values.tolist() == [[1, 2]]

@@ -218,7 +218,9 @@ def _like(data: Any, table: Table, matrix: NamedMatrix) -> pd.DataFrame:
     if not isinstance(data, pd.DataFrame) or table.how.transpose:
         return _frame(matrix)
     columns = pd.Index(_headings(data)).get_indexer(pd.Index(table.matrix_columns))
-    return pd.DataFrame(matrix.values, data.index[table.row_numbers - 1], data.columns[columns])
+    is_named_by_column = matrix.row_names and data.index.equals(pd.RangeIndex(len(data)))
+    rows = pd.Index(matrix.row_names or ()) if is_named_by_column else data.index[table.row_numbers - 1]
+    return pd.DataFrame(matrix.values, rows, data.columns[columns])
 
 
 def _frame(matrix: NamedMatrix) -> pd.DataFrame:

@@ -24,6 +24,7 @@ HTML_SUFFIXES, MARKDOWN_SUFFIXES = (".html", ".htm", ".xhtml"), (".md", ".markdo
 MAIL_SUFFIXES = ".eml", ".mbox", ".mht", ".mhtml"
 DOCUMENT_SUFFIXES = ".docx", *HTML_SUFFIXES, *MARKDOWN_SUFFIXES, *MAIL_SUFFIXES
 
+_MAIL_HEADERS = "subject", "from", "to", "cc", "date"
 _OLD_OR_LOCKED_OFFICE = b"\xd0\xcf\x11\xe0"
 _BLOCKS = (
     "address,article,aside,blockquote,br,button,caption,center,dd,div,dt,figcaption,footer,h1,h2,h3,h4,h5,h6,header,"
@@ -79,38 +80,49 @@ def _markdown(text: str) -> str:
 
 def _mail(source: Source, encoding: str | None) -> str:
     """Read the subject, the people, the date and the body of each message. On disk these are often encoded."""
-    from email import message_from_bytes, policy
+    from email import headerregistry, message_from_bytes, policy
 
-    pieces, data = [], source.read().removeprefix(codecs.BOM_UTF8).lstrip()
+    headers: Any = headerregistry.HeaderRegistry()
+    for name in _MAIL_HEADERS:  # as plain text, since the parser of addresses fails on malformed ones
+        headers.map_to_type(name, headers.default_class)
+    parsing, data = policy.default.clone(header_factory=headers), source.read().removeprefix(codecs.BOM_UTF8).lstrip()
     with source.parsing("mail"):
-        for raw in re.split(rb"(?m)^From .*\n(?=[!-~]+:)", data) if source.suffix == ".mbox" else [data]:
-            message = message_from_bytes(raw, policy=policy.default)
-            pieces += [str(message.get(name, "")) for name in ("subject", "from", "to", "cc", "date")]
-            for part in message.walk():
-                if part.get_content_type() == "multipart/alternative":  # the same words, in the fullest form last
-                    forms = [form for form in part.iter_parts() if form.get_body(("html", "plain")) is not None]
-                    part.set_payload([*forms[-1:]])
-                elif part.get_content_type() in ("text/plain", "text/html"):
-                    text = _part_text(source.name, part, encoding)
-                    pieces.append(_html(text) if part.get_content_subtype() == "html" else text)
-                else:
-                    pieces.append(part.get_filename(""))
-    return "\n".join(filter(None, pieces))
+        messages = re.split(rb"(?m)^From .*\n(?=[!-~]+:)", data) if source.suffix == ".mbox" else [data]
+        texts = [_part_text(source.name, message_from_bytes(raw, policy=parsing), encoding) for raw in messages]
+    return "\n".join(filter(None, texts))
 
 
 def _part_text(name: str, part: Any, encoding: str | None) -> str:
-    content, declared = part.get_payload(decode=True), webencodings.lookup(part.get_content_charset(""))
+    if part.is_multipart():
+        texts = [text for inner in part.get_payload() if (text := _part_text(name, inner, encoding)).strip()]
+        # Alternatives hold the same words, in the fullest form last.
+        texts = texts[-1:] if part.get_content_subtype() == "alternative" else texts
+    elif part.get_content_type() in ("text/plain", "text/html"):
+        text = _decoded(name, part.get_payload(decode=True), part.get_content_charset(""), encoding)
+        texts = [_html(text) if part.get_content_subtype() == "html" else text]
+    else:
+        texts = [part.get_filename("")]
+    return "\n".join(filter(None, [*(str(part.get(header, "")) for header in _MAIL_HEADERS), *texts]))
+
+
+def _decoded(name: str, content: bytes, charset: str, encoding: str | None) -> str:
+    """Decode a part of a message. Mailers often call UTF-8 ASCII, and then they are not believed."""
+    declared = webencodings.lookup("utf-8" if not content.isascii() and _is_utf8(content) else charset)
     if declared and not encoding:
         return str(webencodings.decode(content, declared)[0])
     return read_text(Source(name, content), encoding)
+
+
+def _is_utf8(data: bytes) -> bool:
+    return data.decode(errors="ignore").encode() == data
 
 
 def _declared_encoding(source: Source, start: bytes) -> str | None:
     """A page's charset tag. Editors leave the old tag when they save as Unicode, and then it is not believed."""
     if not (tag := re.search(rb"<meta[^>]+charset\s*=\s*[\"']?(?!utf)([\w-]+)", start, re.IGNORECASE)):
         return None
-    declared, data = webencodings.lookup(tag[1].decode()), source.read()
-    return "utf-8" if data.decode(errors="ignore").encode() == data else declared and declared.codec_info.name
+    declared = webencodings.lookup(tag[1].decode())
+    return "utf-8" if _is_utf8(source.read()) else declared and declared.codec_info.name
 
 
 def _html(markup: str) -> str:

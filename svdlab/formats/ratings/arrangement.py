@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from itertools import permutations
 
 import numpy as np
+import pandas as pd
 
 from svdlab.choices.recommender import Meaning, RatingsLayout
 from svdlab.core.arrays import Array
@@ -89,7 +90,7 @@ def detect_columns(table: Table, overrides: RatingColumns = DETECTED) -> tuple[R
     order = chosen_roles.pop("order", detail_column("order", headings))
     if order and "item" in named and order not in chosen_roles.values():
         named.setdefault("user", order)  # with no customers, each order stands for one
-    layout, doubt = overrides.layout or _evident_layout(table, named, chosen_roles), ""
+    layout, doubt = overrides.layout or _evident_layout(table, named, order, chosen_roles), ""
     if not layout:
         layout = "list" if _looks_like_list(table) else "grid"
         if len(names) + bool(table.how.header) > 2 and len(names) <= 4:
@@ -167,7 +168,9 @@ def _grid_users(table: Table, headed: str | None) -> str | None:
     )
 
 
-def _evident_layout(table: Table, named: dict[str, str], chosen_roles: dict[str, str | None]) -> RatingsLayout | None:
+def _evident_layout(
+    table: Table, named: dict[str, str], order: str | None, chosen_roles: dict[str, str | None]
+) -> RatingsLayout | None:
     if chosen_roles.get("item") or chosen_roles.get("rating"):
         return "list"
     if table.how.row_names:
@@ -177,6 +180,9 @@ def _evident_layout(table: Table, named: dict[str, str], chosen_roles: dict[str,
         return "list"
     if table.shape[1] > WIDEST_LIST:
         return "grid"
+    buyer = named.get("user", order)
+    if buyer and ("count" in named or table.shape[1] <= 4) and 2 * _repeats(table, [buyer]) > table.shape[0]:
+        return "list"
     return "list" if "rating" in named or {"item", "count"} <= named.keys() else None
 
 
@@ -265,7 +271,11 @@ def _require_evident_ids(table: Table, roles: dict[str, str | None], free: list[
     """Ask which column holds the users or the items, where neither a heading nor the order of the columns tells."""
     lacking = [role for role in ("user", "item") if not roles.get(role)]
     guesses = free[: len(lacking)]
-    is_in_place = [table.frame.columns.get_loc(name) for name in guesses] == [ROLES.index(role) for role in lacking]
+    guessed = roles | dict(zip(lacking, guesses, strict=True))
+    places = table.frame.columns.get_indexer(pd.Index([guessed.get(role) for role in ROLES[:3]]))
+    is_in_place = (np.diff(places) == 1).all() or all(
+        places[ROLES.index(role)] == ROLES.index(role) for role in lacking
+    )
     if is_in_place and not (orders and orders in (roles.get("user"), *guesses)):
         return
     fitting = [

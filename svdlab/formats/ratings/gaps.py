@@ -18,7 +18,7 @@ GUEST_IDS, GUEST_EXCESS = "0|guest|gast|anonymous", 3
 
 def with_ids_filled(table: Table, found: RatingColumns) -> Table:
     """Let an order stand for its missing customer, and a product's name for its missing id."""
-    if not (found.are_counts and found.user and found.item):
+    if not (found.user and found.item):
         return table
     if found.order and found.order != found.user:
         users, user_ids = cells.ids(table, found.user)

@@ -17,7 +17,8 @@ _ITEM = "item|movie|film|product|prod|book|song|track|artist|album|game|anime|ar
 _ITEM += "|video|show|course|recipe|dish|joke|beer|wine|app|content|page"
 _ITEM += "|artikel|produkt|produit|producto|produto|prodotto|artículo|articolo"
 _KEY = "(id|idx|index|key|no|nr|num|number|nummer|code)"
-_KEY_OF = "(id|n|no|nº|num[eé]ro|número|code|c[oó]digo|codice|r[eé]f([eé]rence)?)(de|du)?"
+_NUMBER_OF = "no?(?=de|du|client|produ(it|c?to)|art[ií]c|commande|pedido|ordine|order|invoice)"  # n_page is a count
+_KEY_OF = f"(id|{_NUMBER_OF}|nº|num[eé]ro|número|code|c[oó]digo|codice|r[eé]f([eé]rence)?)(de|du)?"
 _COUNT = "count|quantity|qty|play|playcount|listen|click|view|purchase|visit|units|time|hour|minute|weight"
 
 # Each role's headings, the likeliest first. They are matched in lower case, with letters and digits alone.
@@ -81,7 +82,7 @@ DETAILS = {
 # Numbers that often stand beside purchases and clicks, and rate nothing.
 _OTHER = re.compile(
     f".*({_KEY}|price|cost|amount|total|revenue|age|year|month|day|week|zip|gender|sex|type|category|rank|position"
-    "|stock.*|inventory.*|available|birth|profit|renewals"
+    "|stock.*|inventory.*|available|birth|profit|renewals|unit"
     "|order|invoice|basket|receipt|transaction|discount|disc|tax|sales|value|preis|betrag|rabatt|bestellung|prix|precio|号|价格?|金额)"
 )
 
@@ -100,7 +101,8 @@ def headed_roles(names: Sequence[str]) -> dict[str, str]:
         if found := next(matches, None):
             roles[role] = found
             del free[found]
-    if "count" in roles and _plain(roles.get("rating", "")) == "rate":  # on an invoice, that is the price
+    has_quantity = re.fullmatch("|".join(PATTERNS["count"][:2]), _plain(roles.get("count", "")))
+    if has_quantity and _plain(roles.get("rating", "")) == "rate":  # on an invoice, that is the price
         del roles["rating"]
     return roles
 

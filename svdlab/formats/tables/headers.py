@@ -65,7 +65,15 @@ def may_be_header(grid: Grid, row: Row, below: list[Row]) -> bool:
     by_chance = len(others) // 3 if len(labels) > 3 else 0  # three numbers are too often in order to allow for that
     alone_is_sorted = _is_sorted(labels) and sum(map(_is_sorted, others)) <= by_chance
     alone_is_unnumbered = len(labels) > 1 and not _has_digit(corner) and all(map(_has_digit, side))
-    return is_sequence or (len(below) >= COMPARED_ROWS and (alone_is_sorted or alone_is_unnumbered))
+    stands_out = is_sequence or (len(below) >= COMPARED_ROWS and (alone_is_sorted or alone_is_unnumbered))
+    return (is_sequence and _rises(labels)) or (stands_out and _lie_outside(labels, others))
+
+
+def _lie_outside(labels: Row, others: list[list[str]]) -> bool:
+    """Tell whether a row reaches beyond the range of the others, as a row of data seldom does."""
+    first = [rough_value(cell) for cell in labels[:AXIS_CELLS]]
+    rest = [rough_value(cell) for row in others for cell in row[:AXIS_CELLS]]
+    return not rest or min(first) < min(rest) or max(first) > max(rest)
 
 
 def _is_header_of_numbers(grid: Grid, row: Row, below: list[Row]) -> bool:
@@ -81,7 +89,7 @@ def _is_header_of_numbers(grid: Grid, row: Row, below: list[Row]) -> bool:
     if _is_heading(corner, side):
         return len(labels) > 1 and (is_in_order or all(map(str.isdigit, labels)))
     others = [grid.numbers(other) for other in below]
-    if is_missing(corner) or len(labels) < 2 or not is_in_order:
+    if is_missing(corner) or len(labels) < 2 or not (_rises(labels) or (is_in_order and _lie_outside(labels, others))):
         return False
     if _are_years(labels) and not any(map(_are_years, others)):
         return True

@@ -105,8 +105,9 @@ def find_layout(name: str, head: Sequence[Row], options: TableOptions) -> Layout
 
 def _has_subheadings(grid: Grid, header: Row, below: list[Row]) -> bool:
     """Tell whether each heading spans several columns, and the next row may name those by numbers such as years."""
-    headings = {*grid.words(header), *grid.numbers(header)}
-    return 2 * len(headings) <= len(grid.numeric) and may_be_header(grid, below[0], below[1:])
+    headings, labels = {*grid.words(header), *grid.numbers(header)}, grid.numbers(below[0])
+    both_repeat = 2 * len(headings) <= len(grid.numeric) and 2 * len(set(labels)) <= len(labels)
+    return both_repeat and may_be_header(grid, below[0], below[1:])
 
 
 def names_groups(row: Row, numeric: Collection[int]) -> bool:

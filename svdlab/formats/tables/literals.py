@@ -9,16 +9,20 @@ from svdlab.formats.tables.numbers import is_missing, is_number
 from svdlab.wording import quoted
 
 _OPENING = re.compile(r"\s*(?:\w+\s*=\s*)?(?:(?P<function>[\w.]+)\(\s*)?(?=[\[{])")
-_CONSTRUCTOR = re.compile(r"(?i)[\w.]*(array|matrix|mat|tensor|constant|dataframe|sym|double|float\d*|svd)")
+_CONSTRUCTOR = re.compile(
+    r"(?i)[\w.]*(array|matrix|mat|vector|tensor|constant|dataframe|series|vstack|sparse|sym|svd"
+    r"|single|double|(float|int|complex)\d*)"
+)
 _CLOSING = re.compile(r"[\]}](?:\s*,\s*dtype=[\w.'\"]+)?\s*\)?(?P<transposed>\.?'|\.T)?\s*;?\s*\Z")
 _LATEX = re.compile(r"(?s)(.*?)\\begin\{(\w*matrix|array)\}(?:\{[lcr| ]+\})?(.*)\\end\{\2\}(.*)")
-_LATEX_DECORATION = re.compile(r"\\(left|right|[bB]igg?[lr]?)\W|\\[,;! ]|\s")
+# Brackets, spaces, comments, and a line of plain words such as “Exercise 3”.
+_LATEX_DECORATION = re.compile(r"(?m)\\(left|right|[bB]igg?[lr]?)\W|\\[,;! ]|%[^\n@]*|^[^\W\d]{3}[\w .:]*$|\s")
 # A factor or a sign before the matrix, for which @ stands, or a power or another term after it.
 _LATEX_OPERATION = re.compile(r"([-+*\d]|\\cdot|\\times|\\pi|\\([dt]?frac|sqrt)[^=$]*)@|@([-+*/^']|\\cdot|\\times)")
 _DECIMAL_COMMAS = re.compile(r"\d,\d+ +[-+]?\d|\d +[-+]?\d+,\d")
 _ONE_OR_TWO = re.compile(r"\s*-?\d+,\d+( *; *-?\d+,\d+)+;?\s*")
 # Several entries and then one bar. In a table, 1 234|5 and 1,5|2 would be two cells each.
-_AUGMENTED = re.compile(r"(?!.*\d,\d)[^\s|]+\s+[^\s|][^|]*(?<! \d{3})\|[^|]+")
+_AUGMENTED = re.compile(r"(?!.*\d,\d|.* \d{3}(\.\d+)?\|)[^\s|]+\s+[^\s|][^|]*\|[^|]+")
 _FULL_WIDTH = str.maketrans("，；［］【】（）\u3000", ",;[][]() ")
 _CELL = re.compile(r"(?:[^\s,;()]|\((?:[^()]|\([^()]*\))*\)|[()])+")
 # Text without brackets is taken for a typed matrix only up to this length.

@@ -57,7 +57,7 @@ def read_number(cell: str, decimal: str) -> Number | None:
             return None
         text = before + after
     if text.startswith("(") and text.endswith(")"):
-        text = "-" + text[1:-1]
+        text = "-" + text[1:-1].strip()
     elif text.endswith("-"):
         text = "-" + text[:-1]
     if found := _DIGITS[decimal].fullmatch(text):

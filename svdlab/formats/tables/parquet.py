@@ -28,10 +28,11 @@ def read_parquet(source: Source, options: TableOptions, keep_text: KeepText | No
         stored = pq.ParquetFile(file, read_dictionary=facts.schema.names).read()
         limits.check("unpacked_bytes", sum(map(_spelled_out_bytes, stored.columns)), source.name)
         stored, index = _with_index(stored)
-        order = sorted(range(stored.num_columns), key=lambda at: stored.column_names[at] not in index)
+        headings = stored.column_names  # Arrow builds this list anew on each use
+        order = sorted(range(len(headings)), key=lambda at: headings[at] not in index)
         body = pd.DataFrame({to: _plain(stored.column(at)).to_pandas() for to, at in enumerate(order)}, copy=False)
     body.index = pd.RangeIndex(1, len(body) + 1)
-    names = ["" if name.startswith("__index_level_") else name for name in (stored.column_names[at] for at in order)]
+    names = ["" if headings[at].startswith("__index_level_") else headings[at] for at in order]
     layout = Layout(
         top=0,
         body=1,
