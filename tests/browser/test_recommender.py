@@ -24,7 +24,10 @@ def test_from_upload_to_a_new_users_list_and_a_saved_model(visit):
     own = pd.read_csv(io.BytesIO(visitor.download("Your list")))
     assert own["item"][0].split()[0] == favourite.split()[0]
     assert own["why"][0] == f"Because you liked {TAG}"
+    reasons = visitor.page.get_by_text("Because you liked")
+    expect(reasons.first).to_be_visible()
     visitor.page.get_by_role("slider").last.press("Home")
+    expect(reasons).to_have_count(0)
     visitor.settle()
     assert pd.read_csv(io.BytesIO(visitor.download("Your list")))["rating"].mean() < own["rating"].mean()
 
